@@ -1,0 +1,52 @@
+# Each target installs what it needs. The machine needs only Python 3.11 or later, make and Node.
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .venv-tools/bin/uv
+UV_VERSION := 0.13.15
+
+.PHONY: generate test check goldens benchmark lock
+
+generate: .venv/.package
+	$(BIN)/errcontract generate
+
+test: check .venv-mcp1/.installed node_modules/.installed
+	$(BIN)/pytest -n 2 --dist loadfile
+
+check: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy generator/errcontract generated/python/tool_errors
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/errcontract generate --check
+
+goldens: .venv/.package
+	$(BIN)/errcontract generate --force
+	$(BIN)/python tests/update_goldens.py
+
+lock: $(UV)
+	$(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal \
+		pyproject.toml requirements/dev.in -o requirements/dev.txt
+	$(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal \
+		requirements/mcp1.in -o requirements/mcp1.txt
+
+$(UV):
+	$(PYTHON) -m venv .venv-tools
+	.venv-tools/bin/pip install -q uv==$(UV_VERSION)
+
+.venv/.package: pyproject.toml requirements/dev.txt | $(UV)
+	$(UV) venv -q --allow-existing --python .venv-tools/bin/python .venv
+	$(UV) pip install -q --python .venv -c requirements/dev.txt -e .
+	touch $@
+
+.venv/.dev: .venv/.package
+	$(UV) pip install -q --python .venv --compile-bytecode -r requirements/dev.txt
+	touch $@
+
+.venv-mcp1/.installed: requirements/mcp1.txt | $(UV)
+	$(UV) venv -q --allow-existing --python .venv-tools/bin/python .venv-mcp1
+	$(UV) pip install -q --python .venv-mcp1 --compile-bytecode -r requirements/mcp1.txt
+	touch $@
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
+	touch $@

@@ -1,0 +1,5 @@
+"""`python -m errcontract`."""
+
+from errcontract.cli import main
+
+main()

@@ -1,0 +1,121 @@
+"""The command line. Exit 0: fine. 1: drift, a breaking change or audit errors. 2: bad input."""
+
+import gc
+import io
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from errcontract import api
+from errcontract.diagnostics import Error, format_findings, printable
+from errcontract.rendering import json_text
+from errcontract.spec.syntax import json_schema
+from errcontract.targets import TARGETS
+from errcontract.watch import changes
+
+_PATH = click.Path(path_type=Path)
+_spec_argument = click.argument("spec", type=_PATH, default=api.DEFAULT_SPEC)
+_format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "github"]),
+    default="text",
+    help="How to print the findings.",
+)
+
+
+def _say(text: object, *, err: bool = False) -> None:
+    if text:
+        click.echo("\n".join(map(printable, str(text).split("\n"))), err=err)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (Error, OSError) as error:
+            _say(error, err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="errcontract", prog_name="errcontract")
+def commands() -> None:
+    """Turn one YAML spec of an error envelope into models, schemas, docs and a runtime."""
+
+
+@commands.command()
+@click.argument("folder", metavar="[DIR]", type=_PATH, default=".")
+def init(folder: Path) -> None:
+    """Write a starter spec to DIR/spec/errors.yaml."""
+    _say(f"Wrote {api.init(folder)}. Edit it, then run `errcontract generate`.")
+
+
+@commands.command()
+@_spec_argument
+@click.option("--out", type=_PATH, help="The output folder. Default: `outputs`, or generated/.")
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="T",
+    help=f"Write only this target; may be repeated. One of {', '.join(TARGETS)}.",
+)
+@click.option("--check", is_flag=True, help="Write nothing; show the drift and exit 1 if any.")
+@click.option("--force", is_flag=True, help="Overwrite hand edits and files that are in the way.")
+@click.option("--watch", is_flag=True, help="Run again whenever the spec is saved.")
+def generate(
+    spec: Path, out: Path | None, targets: tuple[str, ...], check: bool, force: bool, watch: bool
+) -> None:
+    """Write the outputs of SPEC (default: spec/errors.yaml)."""
+
+    def run() -> bool:
+        done = api.generate(spec, out=out, targets=targets, check=check, force=force)
+        _say("\n".join(done.warnings), err=True)
+        if done.diff:
+            _say(f"{done.diff}\nThe output has drifted. Run `errcontract generate`.")
+        elif done.written or done.removed:
+            _say("\n".join(f"removed {path}" for path in done.removed))
+            _say(f"{len(done.written)} written, {len(done.removed)} removed.")
+        else:
+            _say("Up to date.")
+        return bool(done.diff)
+
+    if not watch:
+        sys.exit(int(run()))
+    with suppress(KeyboardInterrupt):
+        for _ in changes(spec):
+            try:
+                run()
+            except Error as error:
+                _say(error, err=True)
+
+
+@commands.command()
+@_spec_argument
+@_format_option
+def lint(spec: Path, form: str) -> None:
+    """List every fault and warning of SPEC (default: spec/errors.yaml)."""
+    findings = api.lint(spec)
+    _say(format_findings(findings, form) or ("No faults." if form == "text" else ""))
+    sys.exit(2 if any(each.severity == "error" for each in findings) else 0)
+
+
+@commands.command()
+def schema() -> None:
+    """Print the JSON Schema of the spec language, for editors."""
+    click.echo(json_text(json_schema()), nl=False)
+
+
+def main() -> None:
+    """Runs the command line."""
+    # A run makes many objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(500_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    commands(prog_name="errcontract")

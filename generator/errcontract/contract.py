@@ -1,0 +1,239 @@
+"""The resolved spec: what every target, `diff` and `audit` work from.
+
+Defaults are filled in, roles have become types, and references are checked. Positions take no
+part in comparisons, so two contracts are equal when they mean the same.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+Json = Any
+JsonType = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
+Recovery = Literal["retry", "revise", "reroute", "escalate"]
+Effect = Literal["none", "unknown"]
+Verdict = Literal["transient", "validation", "business", "permission", "other"]
+Role = Literal[
+    "flag",
+    "category",
+    "retryable",
+    "message",
+    "category_detail",
+    "code",
+    "retry_after_ms",
+    "effect",
+    "attempts",
+    "details",
+    "alternatives",
+    "attempted_query",
+    "partial_results",
+    "omitted",
+    "empty",
+]
+
+
+class Position(NamedTuple):
+    """A place in a file, counted from 1. `source` is the file's text, where it may be shown."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    source: str = ""
+
+    def __repr__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """The rules for one JSON value, with JSON Schema's meaning. No `types` allows any value."""
+
+    types: tuple[JsonType, ...] = ()
+    enum: tuple[Json, ...] | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    min_length: int | None = None
+    max_length: int | None = None
+    pattern: str | None = None
+    format: str | None = None
+    items: "Shape | None" = None
+    min_items: int | None = None
+    max_items: int | None = None
+    fields: "tuple[Field, ...]" = ()
+    closed: bool = False
+    values: "Shape | None" = None
+    """The rule for every value of an object that is used as a map."""
+    type_name: str = ""
+    """Names the generated type of an object that has fields or is closed."""
+    description: str = ""
+    examples: tuple[Json, ...] = ()
+    deprecated: bool = False
+    sensitive: bool = False
+
+    def walk(self) -> "Iterator[Shape]":
+        """Every shape within this one, innermost first, and then this one."""
+        for inner in (self.items, self.values, *(each.shape for each in self.fields)):
+            if inner is not None:
+                yield from inner.walk()
+        yield self
+
+    def role(self, role: Role) -> "Field | None":
+        """The field that has a role, if there is one."""
+        return next((each for each in self.fields if each.role == role), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One key of an object. `name` is on the wire; `symbol` is its snake_case identifier."""
+
+    name: str
+    symbol: str
+    shape: Shape
+    required: bool
+    role: Role | None
+    at: Position = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Category:
+    """A kind of failure. Its exception is `type_name`; its enum member is `symbol` in capitals."""
+
+    name: str
+    symbol: str
+    type_name: str
+    description: str
+    retryable: bool
+    recovery: Recovery
+    code: str | None
+    """The code of failures that have none of their own. Set only where a code is required."""
+    at: Position = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """Maps an exception, an HTTP status or a SQLSTATE to a code, for one tool or all."""
+
+    kind: Literal["exception", "http", "sqlstate"]
+    value: str
+    tool: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    """An entry of the catalog. `retryable` to `alternatives` are defaults for whoever raises it."""
+
+    code: str
+    type_name: str
+    category: str
+    description: str
+    deprecated: bool
+    retryable: bool
+    effect: Effect | None
+    message: str
+    """A template: `{name}` stands for a required detail, `{{` and `}}` for braces."""
+    alternatives: tuple[str, ...]
+    details: Shape
+    matches: tuple[Match, ...]
+    at: Position = field(compare=False)
+
+    @property
+    def needs_details(self) -> bool:
+        """Whether a payload with this code must have details."""
+        return any(each.required for each in self.details.fields)
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    """A user's JSON Schema, self-contained: each `$ref` is `#/$defs/NAME`.
+
+    Within a contract, one NAME means one schema, and no NAME is that of another generated type.
+    """
+
+    type_name: str
+    schema: dict[str, Json]
+    at: Position = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """A tool. `idempotent` is None where the spec does not say."""
+
+    name: str
+    description: str
+    idempotent: bool | None
+    input: Payload | None
+    output: Payload | None
+    partial_results: Payload | None
+    errors: tuple[str, ...]
+    at: Position = field(compare=False)
+
+    @property
+    def payloads(self) -> tuple[Payload, ...]:
+        """Those of `input`, `output` and `partial_results` that are declared."""
+        return tuple(each for each in (self.input, self.output, self.partial_results) if each)
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """Escalates every failure that fits all of `tool`, `category` and `code` that are given."""
+
+    name: str
+    tool: str | None
+    category: str | None
+    code: str | None
+    reason: str
+    at: Position = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """The budgets of recovery."""
+
+    attempts: int
+    revisions: int
+    deadline_ms: int
+    backoff_initial_ms: int
+    backoff_max_ms: int
+    max_chars: int
+    at: Position = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """A folder and the targets that are written to it."""
+
+    path: Path
+    targets: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Contract:
+    """A whole spec.
+
+    The envelope always has a `category` and a `message` field, though neither need be required.
+    Its category field lists the categories as an enum, and its code field the catalog, if any.
+    """
+
+    name: str
+    version: str | None
+    description: str
+    envelope: Shape
+    success: Shape
+    categories: Mapping[str, Category]
+    fallback: str
+    """The category of whatever fits no other: the declared one, or else the most cautious."""
+    fallback_declared: bool
+    verdicts: Mapping[Verdict, str]
+    """The category of each verdict of the built-in classifier."""
+    errors: Mapping[str, Error]
+    tools: Mapping[str, Tool]
+    guards: tuple[Guard, ...]
+    policy: Policy
+    outputs: tuple[Output, ...] = field(compare=False)
+    at: Position = field(compare=False)
+
+    def wire_name(self, role: Role) -> str | None:
+        """The key of the envelope's field that has a role."""
+        found = self.envelope.role(role)
+        return found.name if found else None

@@ -1,0 +1,135 @@
+"""Located findings, and their text, JSON and GitHub forms."""
+
+import difflib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+from errcontract.contract import Json, Position
+
+Severity = Literal["error", "warning", "note"]
+_EXCERPT_WIDTH = 120
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something to tell the user about one place. `facts` are further keys of the JSON form."""
+
+    id: str
+    severity: Severity
+    message: str
+    at: Position
+    hint: str = ""
+    facts: Mapping[str, Json] = field(default_factory=dict, compare=False)
+
+    def __str__(self) -> str:
+        label = "" if self.severity == "error" else f"{self.severity}: "
+        lines = [f"{self.at!r}: {label}{self.message} [{self.id}]", *_excerpt(self.at)]
+        lines += [f"  hint: {self.hint}"] if self.hint else []
+        return "\n".join(map(printable, lines))
+
+    def as_json(self) -> dict[str, Json]:
+        """The finding as plain data."""
+        return {
+            "id": self.id,
+            "severity": self.severity,
+            "file": self.at.file,
+            "line": self.at.line,
+            "column": self.at.column,
+            "message": self.message,
+            "hint": self.hint,
+            **self.facts,
+        }
+
+    def as_github(self) -> str:
+        """The finding as a GitHub Actions annotation."""
+        file = _github_text(self.at.file).replace(":", "%3A").replace(",", "%2C")
+        place = f"file={file},line={self.at.line},col={self.at.column},title={self.id}"
+        text = "%0A".join(_github_text(part) for part in (self.message, self.hint) if part)
+        return f"::{_GITHUB_LEVELS[self.severity]} {place}::{text}"
+
+
+class Error(Exception):
+    """Bad input, or output that cannot be written. The text says what to do about it."""
+
+
+class SpecError(Error):
+    """A spec has faults. The text lists them all."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = tuple(findings)
+        super().__init__(self.findings)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.findings))
+
+
+class Report:
+    """Collects findings, so that one run tells of them all."""
+
+    def __init__(self) -> None:
+        self._found: dict[Finding, None] = {}
+
+    def error(self, id: str, at: Position, message: str, hint: str) -> None:
+        """Records a fault, which stops generation."""
+        self._found[Finding(id, "error", message, at, hint)] = None
+
+    def warning(self, id: str, at: Position, message: str, hint: str) -> None:
+        """Records something that works, but perhaps not as meant."""
+        self._found[Finding(id, "warning", message, at, hint)] = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What was recorded, once each, in the order of the files' lines."""
+        return sorted(self._found, key=lambda each: each.at[:3])
+
+    def raise_faults(self) -> None:
+        """Raises SpecError if there is any fault."""
+        if any(each.severity == "error" for each in self._found):
+            raise SpecError(self.findings)
+
+
+def format_findings(findings: Iterable[Finding], form: str) -> str:
+    """The findings as `text`, `json` or `github`."""
+    if form == "json":
+        return json.dumps({"findings": [each.as_json() for each in findings]}, indent=2)
+    return "\n".join(each.as_github() if form == "github" else str(each) for each in findings)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A hint for a word that is not one of the choices."""
+    known = {choice.casefold(): choice for choice in choices}
+    if close := difflib.get_close_matches(word.casefold()[:100], known, n=1):
+        return f"did you mean {known[close[0]]!r}?"
+    if not known:
+        return "none is declared"
+    shown = ", ".join(list(known.values())[:20])
+    return f"choose from {shown}{', ...' if len(known) > 20 else ''}"
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor, change its colours or start a line."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def _github_text(text: str) -> str:
+    return printable(text).replace("%", "%25")
+
+
+@lru_cache(maxsize=4)
+def _lines(source: str) -> list[str]:
+    return source.splitlines()
+
+
+def _excerpt(at: Position) -> list[str]:
+    lines = _lines(at.source)
+    if at.line > len(lines):
+        return []
+    start = max(0, at.column - _EXCERPT_WIDTH + 20)
+    line = lines[at.line - 1][start : start + _EXCERPT_WIDTH].replace("\t", " ")
+    return [f"    {line}", "    " + " " * len(printable(line[: at.column - 1 - start])) + "^"]

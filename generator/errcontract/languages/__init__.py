@@ -1,0 +1,1 @@
+"""Names, types and escaping: one module for each language that is written."""

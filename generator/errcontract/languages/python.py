@@ -1,0 +1,129 @@
+"""Python's reserved words, literals and docstrings."""
+
+import keyword
+import re
+import textwrap
+from collections.abc import Iterable
+
+from errcontract.contract import Json, Shape
+from errcontract.rendering import NOTICE
+
+WIDTH = 100
+HEADER = f"# {NOTICE}\n# fmt: off\n# isort: skip_file\n"
+"""Starts every generated file, and keeps a service's formatter from changing it."""
+
+SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
+_NAME = re.compile(r"\w+")
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
+
+# These two sets decide generated names, so a word can never be added to or taken from them.
+_RESERVED_ATTRIBUTES = frozenset(
+    {*keyword.kwlist, "self", "cls", "bool", "dict", "float", "int", "list", "object", "str"}
+    | {"construct", "copy", "from_orm", "json", "mro", "register", "schema", "schema_json"}
+    | {"parse_file", "parse_obj", "parse_raw", "update_forward_refs", "validate"}
+    | {"model_computed_fields", "model_config", "model_construct", "model_copy", "model_dump"}
+    | {"model_dump_json", "model_extra", "model_fields", "model_fields_set", "model_json_schema"}
+    | {"model_parametrized_name", "model_post_init", "model_rebuild", "model_validate"}
+    | {"model_validate_json", "model_validate_strings"}
+)
+_RESERVED_TYPES = frozenset(
+    {"None", "True", "False", "Exception", "RecursionError", "TypeError", "ValueError"}
+    | {"Annotated", "Any", "ClassVar", "Literal", "Never", "NotRequired", "Self", "TypeAlias"}
+    | {"TypedDict", "TypeGuard", "Union", "Unpack", "StrEnum", "BaseModel", "ConfigDict", "Field"}
+    | {"GuardMemory"}
+)
+
+
+def attribute(symbol: str) -> str:
+    """A field's attribute and keyword argument: its symbol, with `_` after a reserved word."""
+    return f"{symbol}_" if symbol in _RESERVED_ATTRIBUTES else symbol
+
+
+def class_name(type_name: str) -> str:
+    """A type's class: its name, with `_` after one that generated modules need themselves."""
+    return f"{type_name}_" if type_name in _RESERVED_TYPES else type_name
+
+
+def string(text: str) -> str:
+    """A string literal, in double quotes where the text has none."""
+    written = repr(text)
+    return f'"{written[1:-1]}"' if '"' not in text else written
+
+
+def literal(value: Json) -> str:
+    """A JSON value as a Python expression on one line."""
+    if isinstance(value, str):
+        return string(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join([f"{string(k)}: {literal(v)}" for k, v in value.items()]) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join([literal(each) for each in value]) + "]"
+    return repr(value)
+
+
+def table(value: Json, indent: int = 0, lead: int = 0) -> str:
+    """A JSON value as a Python expression, over as many lines as it takes to fit the width."""
+    flat = literal(value)
+    if indent + lead + len(flat) < WIDTH or not isinstance(value, dict | list | tuple):
+        return flat
+    inner = " " * (indent + 4)
+    if isinstance(value, dict):
+        keys = [f"{string(key)}: " for key in value]
+        items = zip(keys, value.values(), strict=True)
+        lines = [f"{inner}{key}{table(item, indent + 4, len(key))},\n" for key, item in items]
+    else:
+        lines = [f"{inner}{table(item, indent + 4)},\n" for item in value]
+    return f"{flat[0]}\n{''.join(lines)}{' ' * indent}{flat[-1]}"
+
+
+def docstring(text: str, indent: int = 4) -> str:
+    """Text as a docstring. The first line is not indented; the others are."""
+    text = text.strip().replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    if "\n" not in text and indent + len(text) + 6 <= WIDTH and not text.endswith('"'):
+        return f'"""{text}"""'
+    wrapper = textwrap.TextWrapper(
+        WIDTH - indent - 3, break_long_words=False, break_on_hyphens=False
+    )
+    lines = [line for paragraph in text.split("\n") for line in wrapper.wrap(paragraph) or [""]]
+    return textwrap.indent('"""' + "\n".join(lines) + '\n"""', " " * indent).lstrip()
+
+
+def union(members: Iterable[str]) -> str:
+    """A union of type expressions. `Any` swallows the rest."""
+    unique = list(dict.fromkeys(members))
+    return "Any" if "Any" in unique else " | ".join(unique)
+
+
+def is_literal(shape: Shape) -> bool:
+    """Whether a shape's enum can be written as a `Literal`."""
+    return shape.enum is not None and not any(
+        isinstance(each, float | list | dict) for each in shape.enum
+    )
+
+
+def annotation(shape: Shape | None, *, named: bool) -> str:
+    """The type of a plain JSON value. Objects with fields go by their class only if `named`."""
+    if shape is None:
+        return "Any"
+    if is_literal(shape):
+        return f"Literal{literal(shape.enum)}"
+    members = []
+    for kind in shape.types:
+        if kind == "array":
+            members.append(f"list[{annotation(shape.items, named=named)}]")
+        elif kind == "object" and shape.type_name and named:
+            members.append(class_name(shape.type_name))
+        elif kind == "object":
+            members.append(f"dict[str, {annotation(shape.values, named=named)}]")
+        else:
+            members.append(SCALARS[kind])
+    return union(sorted(members, key=lambda member: member == "None") or ["Any"])
+
+
+def imports(module: str, candidates: Iterable[str], code: Iterable[str]) -> str:
+    """The import of those candidates that some expression uses, or nothing."""
+    used = set(_NAME.findall(_STRING.sub("", " ".join(set(code)))))
+    wanted = sorted(used.intersection(candidates))
+    return f"from {module} import {', '.join(wanted)}" if wanted else ""

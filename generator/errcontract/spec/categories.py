@@ -1,0 +1,77 @@
+"""Resolves the categories, the fallback, and where the classifier's verdicts go."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+from errcontract import names
+from errcontract.contract import Category, Verdict
+from errcontract.spec import naming, syntax
+from errcontract.spec.document import Document
+
+_CAUTION = ("escalate", "reroute", "revise", "retry")
+
+
+def resolve_categories(
+    document: Document, spec: syntax.Spec, types: naming.Scope
+) -> dict[str, Category]:
+    """The categories. Either of `retryable` and `recovery` gives the other a default."""
+    resolved = {}
+    for name, written in spec.categories.items():
+        path = ("categories", name)
+        symbol = names.snake(naming.chosen(document, (*path, "symbol"), written.symbol) or name)
+        recovery = written.recovery or ("retry" if written.retryable else "escalate")
+        by_default = recovery == "retry" and not written.fallback
+        resolved[name] = Category(
+            name=name,
+            symbol=symbol,
+            type_name=types.claim(f"{names.pascal(symbol)}Failure", path),
+            description=written.description.strip(),
+            retryable=by_default if written.retryable is None else written.retryable,
+            recovery=recovery,
+            code=None,
+            at=document.at(path, key=True),
+        )
+    return resolved
+
+
+def resolve_fallback(
+    document: Document, spec: syntax.Spec, categories: Mapping[str, Category]
+) -> str:
+    """The category of whatever fits no other."""
+    declared = [name for name, written in spec.categories.items() if written.fallback]
+    for name in declared[1:]:
+        message = f"{declared[0]!r} is the fallback already"
+        document.error("fallback", ("categories", name, "fallback"), message, "keep one")
+    if declared:
+        chosen = categories[declared[0]]
+    else:
+        chosen = min(
+            categories.values(),
+            key=lambda each: (_CAUTION.index(each.recovery), each.retryable, each.name),
+        )
+        message = f"no category is the fallback, so unknown failures will read as {chosen.name!r}"
+        document.warning("fallback", ("categories",), message, "mark one 'fallback: true'")
+    has_flag = any(each.role == "retryable" for each in spec.envelope.fields.values())
+    if chosen.retryable and chosen.recovery == "retry" and not has_flag:
+        message = f"failures that nobody understands would be retried as {chosen.name!r}"
+        hint = "add a fallback that is not retryable, or a field with the role 'retryable'"
+        document.error("fallback", ("categories", chosen.name), message, hint)
+    return chosen.name
+
+
+def resolve_verdicts(document: Document, spec: syntax.Spec, fallback: str) -> dict[Verdict, str]:
+    """Each verdict's category: the one that covers it, its namesake, or the fallback."""
+    claimed: dict[Verdict, str] = {}
+    for name, written in spec.categories.items():
+        for index, verdict in enumerate(written.covers or ()):
+            if claimed.setdefault(verdict, name) != name:
+                message = f"{claimed[verdict]!r} covers {verdict!r} already"
+                document.error("covers", ("categories", name, "covers", index), message, "keep one")
+    verdicts = {
+        verdict: claimed.get(verdict, verdict if verdict in spec.categories else fallback)
+        for verdict in get_args(Verdict)
+    }
+    if "transient" not in claimed and "transient" not in spec.categories:
+        message = f"timeouts and rate limits will be classified as the fallback, {fallback!r}"
+        document.warning("covers", ("categories",), message, "add 'covers: [transient]' to one")
+    return verdicts

@@ -1,0 +1,198 @@
+"""The spec language as pydantic models. Editors get their JSON Schema from these too."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from errcontract.contract import Effect, Json, JsonType, Recovery, Role, Verdict
+from errcontract.spec import scalars
+from errcontract.targets import TARGETS
+
+FORMAT = 1
+_T = TypeVar("_T")
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _number(value: Any) -> Any:
+    parsed = scalars.number(value) if isinstance(value, str) else None
+    if parsed is None:
+        raise ValueError("a number")
+    return parsed
+
+
+if TYPE_CHECKING:
+    _TargetName = str
+else:
+    _TargetName = Literal[tuple(TARGETS)]
+
+_Some = Annotated[list[_T], BeforeValidator(_listed)]
+_Number = Annotated[Any, BeforeValidator(_number), WithJsonSchema({"type": "number"})]
+_Count = Annotated[int, Field(ge=0, le=2**53)]
+_Positive = Annotated[int, Field(ge=1, le=2**53)]
+_Schema = Annotated[Any, WithJsonSchema({"type": ["object", "boolean"]})]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Value(_Section):
+    """The rules for a value, in JSON Schema's words."""
+
+    type: _Some[JsonType] | None = None
+    enum: Annotated[list[Any], Field(min_length=1)] | None = None
+    items: "Value | None" = None
+    fields: "dict[str, Member] | None" = None
+    minimum: _Number | None = None
+    maximum: _Number | None = None
+    min_length: _Count | None = Field(None, alias="minLength")
+    max_length: _Count | None = Field(None, alias="maxLength")
+    min_items: _Count | None = Field(None, alias="minItems")
+    max_items: _Count | None = Field(None, alias="maxItems")
+    pattern: str | None = None
+    format: str | None = None
+    open: bool = Field(True, alias="additionalProperties")
+    description: str = ""
+    examples: list[Any] | None = None
+    deprecated: bool = False
+    sensitive: bool = False
+
+
+class Member(Value):
+    """A field: its rules, whether it is required, and the role that the runtime knows it by."""
+
+    required: bool = False
+    role: Role | None = None
+    symbol: str | None = None
+
+
+class Success(_Section):
+    """The result of a call that worked. It also has the envelope's flag, set to false."""
+
+    name: str = "ToolSuccess"
+    description: str = ""
+    fields: dict[str, Member] = {}
+
+
+class Envelope(_Section):
+    """The failure as it crosses the wire."""
+
+    name: str = "ToolError"
+    description: str = ""
+    fields: dict[str, Member]
+    open: bool = Field(True, alias="additionalProperties")
+
+
+class Category(_Section):
+    """A kind of failure and the way to recover from it."""
+
+    description: str = ""
+    retryable: bool | None = None
+    recovery: Recovery | None = None
+    fallback: bool = False
+    covers: _Some[Verdict] | None = None
+    symbol: str | None = None
+
+
+class Match(_Section):
+    """Gives this code to an exception, an HTTP status or a SQLSTATE."""
+
+    exception: str | None = None
+    http: Annotated[int, Field(ge=100, le=599)] | None = None
+    sqlstate: str | None = None
+    tool: str | None = None
+
+
+class Error(_Section):
+    """A named error of the catalog."""
+
+    category: str
+    description: str = ""
+    message: str | None = None
+    retryable: bool | None = None
+    effect: Effect | None = None
+    alternatives: _Some[str] | None = None
+    details: dict[str, Member] | None = None
+    matches: list[Match] | None = None
+    fallback: bool = False
+    deprecated: bool = False
+    symbol: str | None = None
+
+
+class Tool(_Section):
+    """A tool, the JSON Schemas of its payloads, and the codes that it may fail with."""
+
+    description: str = ""
+    idempotent: bool | None = None
+    input: _Schema = None
+    output: _Schema = None
+    partial_results: _Schema = None
+    errors: _Some[str] | None = None
+    symbol: str | None = None
+
+
+class Guard(_Section):
+    """Escalates every failure that fits all of the given tool, category and code."""
+
+    tool: str | None = None
+    category: str | None = None
+    code: str | None = None
+    reason: str = ""
+
+
+class Backoff(_Section):
+    """The wait before a retry, which doubles from `initial` up to `max`."""
+
+    initial: _Count = 200
+    max: _Count = 5000
+
+
+class Policy(_Section):
+    """The budgets of recovery."""
+
+    attempts: _Positive = 3
+    revisions: _Count = 2
+    deadline_ms: _Positive = 30000
+    backoff_ms: Backoff | None = None
+    max_chars: Annotated[int, Field(ge=200, le=2**53)] = 8000
+
+
+class Output(_Section):
+    """A folder, relative to the spec, and the targets to write there. The default is all."""
+
+    path: Annotated[str, Field(min_length=1)]
+    targets: Annotated[_Some[_TargetName], Field(min_length=1)] | None = None
+
+
+class Spec(_Section):
+    """An error contract."""
+
+    format: Annotated[int, Field(ge=FORMAT, le=FORMAT)]
+    name: str
+    version: str | None = None
+    description: str = ""
+    envelope: Envelope
+    success: Success | None = None
+    categories: Annotated[dict[str, Category], Field(min_length=1)]
+    policy: Policy | None = None
+    errors: dict[str, Error] = {}
+    tools: dict[str, Tool] = {}
+    guards: dict[str, Guard] = {}
+    outputs: list[Output] = []
+
+
+def json_schema() -> Json:
+    """The JSON Schema of the spec language."""
+    schema = Spec.model_json_schema()
+    for section in schema["$defs"].values():
+        for rule in section["properties"].values():
+            choices = rule.get("anyOf", [])
+            if choices and "items" in choices[0]:
+                items = choices[0]["items"]
+                if items.get("type") == "string":  # One word may stand for a list of one.
+                    choices.insert(0, items)
+    schema["title"] = "errcontract spec"
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

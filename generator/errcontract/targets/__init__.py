@@ -1,0 +1,37 @@
+"""The registry of targets. Each turns a contract into files in memory."""
+
+import pkgutil
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from errcontract.contract import Contract
+from errcontract.diagnostics import Report
+
+__all__ = ["TARGETS", "render_target", "with_needs"]
+
+
+class Target(NamedTuple):
+    """`render` names a function here, of a contract and a report, that gives text by path."""
+
+    render: str
+    folder: str
+    needs: tuple[str, ...] = ()
+
+
+TARGETS = {
+    "jsonschema": Target("jsonschema:render", "schema"),
+    "runtime": Target("runtime:render", "python"),
+}
+
+
+def with_needs(names: Iterable[str]) -> list[str]:
+    """The named targets and those that their code imports, in the registry's order."""
+    wanted = {each for name in names for each in (name, *TARGETS[name].needs)}
+    return [name for name in TARGETS if name in wanted]
+
+
+def render_target(name: str, contract: Contract, report: Report) -> dict[str, str]:
+    """One target's files, by their paths under the output folder."""
+    target = TARGETS[name]
+    files = pkgutil.resolve_name(f"{__name__}.{target.render}")(contract, report)
+    return {f"{target.folder}/{path}": text for path, text in files.items()}

@@ -1,0 +1,1 @@
+"""What several targets need to know about a contract, worked out once."""

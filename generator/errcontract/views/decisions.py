@@ -1,0 +1,62 @@
+"""What the runtime would decide, from its own decision function, for the docs and for `diff`."""
+
+from typing import NamedTuple
+
+from errcontract.contract import Contract, Effect, Json, Role
+from errcontract.rendering import runtime_module
+from errcontract.views import tables
+
+
+class Outcome(NamedTuple):
+    """An action and why. `guard` names the guard that forced it, if one did."""
+
+    action: str
+    reason: str
+    guard: str | None
+
+
+class Decisions:
+    """Decisions on a first failure, raised with the spec's defaults unless told otherwise."""
+
+    def __init__(self, contract: Contract) -> None:
+        self._contract = contract
+        self._roles = {each.role for each in contract.envelope.fields}
+        self._module = runtime_module("_policy.py")
+        known = tables.policy_tables(contract)
+        self._policy = self._module["Policy"](known["CATEGORIES"], known["GUARDS"], known["POLICY"])
+
+    def for_code(self, tool: str | None, code: str) -> Outcome:
+        """The decision on an error of the catalog."""
+        error = self._contract.errors[code]
+        return self.for_failure(
+            tool,
+            error.category,
+            code=code,
+            retryable=error.retryable,
+            effect=error.effect,
+            alternatives=bool(error.alternatives),
+        )
+
+    def for_failure(
+        self,
+        tool: str | None,
+        category: str,
+        *,
+        code: str | None = None,
+        retryable: bool | None = None,
+        effect: Effect | None = None,
+        alternatives: bool = False,
+    ) -> Outcome:
+        """The decision on a failure of a category. What the envelope cannot carry is ignored."""
+        given: dict[Role, Json] = {
+            "category": category,
+            "code": code,
+            "retryable": retryable,
+            "effect": effect,
+            "alternatives": alternatives,
+        }
+        facts = {role: v for role, v in given.items() if role in self._roles and v is not None}
+        declared = self._contract.tools.get(tool or "")
+        guard = self._policy.guard(tool, [category], [code])
+        decision = self._policy.decide(facts, declared.idempotent if declared else None, guard)
+        return Outcome(decision.action, decision.reason, guard["name"] if guard else None)

@@ -1,0 +1,74 @@
+"""Whole valid payloads of a contract, for the docs to show and for `diff` to start from."""
+
+import json
+import re
+
+from errcontract.contract import Contract, Json, Shape
+from errcontract.views import values
+
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+
+
+class Samples:
+    """Each method gives None where some required field has no known valid value."""
+
+    def __init__(self, contract: Contract) -> None:
+        self._contract = contract
+        self._fields = {each.role: each for each in contract.envelope.fields if each.role}
+        self._checks = {role: values.checker(each.shape) for role, each in self._fields.items()}
+        self._order = [each.name for each in contract.envelope.fields]
+        self._required = _required(contract.envelope)
+
+    def category(self, name: str) -> dict[str, Json] | None:
+        """A failure of a category, with no code unless one is required."""
+        category = self._contract.categories[name]
+        if category.code:
+            return self.code(category.code)
+        message = category.description or f"The call failed: {name}"
+        return self._envelope(category=name, retryable=category.retryable, message=message)
+
+    def code(self, code: str) -> dict[str, Json] | None:
+        """A failure of a code, as its exception would build it from the required details."""
+        error = self._contract.errors[code]
+        details = _required(error.details)
+        if details is None:
+            return None
+
+        def fill(found: re.Match[str]) -> str:
+            value = found[0][0] if found[1] is None else details[found[1]]
+            return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+        return self._envelope(
+            category=error.category,
+            retryable=error.retryable,
+            message=_PLACEHOLDER.sub(fill, error.message),
+            code=code,
+            effect=error.effect,
+            details=details or None,
+            alternatives=list(error.alternatives) or None,
+        )
+
+    def success(self, *, empty: bool) -> dict[str, Json] | None:
+        """A success. None too for an empty one, where no field has that role."""
+        shape = self._contract.success
+        sample, flag, marker = _required(shape), shape.role("flag"), shape.role("empty")
+        if sample is None or (empty and not marker):
+            return None
+        if marker and (empty or marker.required):
+            sample[marker.name] = empty
+        return {flag.name: False, **sample} if flag else sample
+
+    def _envelope(self, **facts: Json) -> dict[str, Json] | None:
+        if self._required is None:
+            return None
+        sample = dict(self._required)
+        facts["flag"] = True
+        for role, field in self._fields.items():
+            if facts.get(role) is not None and not self._checks[role](facts[role]):
+                sample[field.name] = facts[role]
+        return {name: sample[name] for name in self._order if name in sample}
+
+
+def _required(shape: Shape) -> dict[str, Json] | None:
+    sample = {each.name: values.example(each.shape) for each in shape.fields if each.required}
+    return None if any(value is values.NO_VALUE for value in sample.values()) else sample

@@ -1,0 +1,46 @@
+"""Finds the schemas within a user's JSON Schema, and never mistakes data for one."""
+
+from collections.abc import Callable, Iterator
+
+from errcontract.contract import Json
+
+SINGLES = frozenset(
+    {"items", "additionalItems", "contains", "unevaluatedItems", "contentSchema"}
+    | {"additionalProperties", "propertyNames", "unevaluatedProperties"}
+    | {"not", "if", "then", "else"}
+)
+LISTS = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
+MAPS = frozenset({"properties", "patternProperties", "dependentSchemas", "$defs"})
+
+
+def walk(schema: Json) -> Iterator[dict[str, Json]]:
+    """A schema and every schema within it, except `true` and `false`."""
+    if not isinstance(schema, dict):
+        return
+    yield schema
+    for key, value in schema.items():
+        if key in SINGLES:
+            yield from walk(value)
+        elif key in LISTS or key in MAPS:
+            for each in value.values() if key in MAPS else value:
+                yield from walk(each)
+
+
+def map_children(schema: dict[str, Json], change: Callable[[Json], Json]) -> dict[str, Json]:
+    """A copy of a schema, with `change` applied to each schema directly within it."""
+    changed = dict(schema)
+    for key, value in schema.items():
+        if key in SINGLES:
+            changed[key] = change(value)
+        elif key in LISTS:
+            changed[key] = [change(each) for each in value]
+        elif key in MAPS:
+            changed[key] = {name: change(each) for name, each in value.items()}
+    return changed
+
+
+def as_object(schema: Json) -> dict[str, Json]:
+    """A schema as an object, even if it was written `true` or `false`."""
+    if isinstance(schema, dict):
+        return schema
+    return {} if schema else {"not": {}}

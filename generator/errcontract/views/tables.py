@@ -1,0 +1,84 @@
+"""The contract as the tables that drive a runtime, in any language."""
+
+from collections.abc import Callable
+
+from errcontract.contract import Contract, Error, Json
+from errcontract.views import report, values
+
+
+def contract_tables(contract: Contract, pattern: Callable[[str], str]) -> dict[str, Json]:
+    """The tables by name. `pattern` puts an ECMA-262 pattern into the runtime's language."""
+    envelope = values.rule(contract.envelope, pattern, placeholders=True)
+    if contract.errors:  # Codes are looked up in ERRORS instead.
+        del envelope["properties"][contract.wire_name("code")]["enum"]
+    fields = (*contract.success.fields, *contract.envelope.fields)
+    shapes = [contract.envelope, *(error.details for error in contract.errors.values())]
+    declared = (each for shape in shapes for inner in shape.walk() for each in inner.fields)
+    matches = [
+        {"kind": match.kind, "value": match.value, "tool": match.tool, "code": error.code}
+        for error in contract.errors.values()
+        for match in error.matches
+    ]
+    return {
+        "NAME": contract.name,
+        "ROLES": {each.role: each.name for each in fields if each.role},
+        "ENVELOPE": envelope,
+        "SUCCESS": values.rule(contract.success, pattern, placeholders=False),
+        **policy_tables(contract),
+        "FALLBACK": contract.fallback,
+        "VERDICTS": dict(contract.verdicts),
+        # Those for one tool come first, so that they win.
+        "MATCHES": sorted(matches, key=lambda match: match["tool"] is None),
+        "SENSITIVE": sorted({each.name for each in declared if each.shape.sensitive}),
+        "REPORT_ARGUMENTS": {
+            each.name: {"field": each.field.name, "encoded": each.encoded}
+            for each in report.arguments(contract)
+            if each.name != each.field.name
+        },
+        "ERRORS": {code: _error(error, pattern) for code, error in contract.errors.items()},
+    }
+
+
+def policy_tables(contract: Contract) -> dict[str, Json]:
+    """The tables that a decision depends on."""
+    policy = contract.policy
+    return {
+        "CATEGORIES": {
+            name: {"retryable": each.retryable, "recovery": each.recovery, "code": each.code}
+            for name, each in contract.categories.items()
+        },
+        "IDEMPOTENT": {name: tool.idempotent for name, tool in contract.tools.items()},
+        "GUARDS": [
+            {
+                "name": guard.name,
+                "tool": guard.tool,
+                "category": guard.category,
+                "code": guard.code,
+                "reason": guard.reason,
+            }
+            for guard in contract.guards
+        ],
+        "POLICY": {
+            "attempts": policy.attempts,
+            "revisions": policy.revisions,
+            "deadline_ms": policy.deadline_ms,
+            "backoff_initial_ms": policy.backoff_initial_ms,
+            "backoff_max_ms": policy.backoff_max_ms,
+            "max_chars": policy.max_chars,
+        },
+    }
+
+
+def _error(error: Error, pattern: Callable[[str], str]) -> dict[str, Json]:
+    row: dict[str, Json] = {
+        "category": error.category,
+        "retryable": error.retryable,
+        "message": error.message,
+    }
+    if error.effect:
+        row["effect"] = error.effect
+    if error.alternatives:
+        row["alternatives"] = list(error.alternatives)
+    if error.details.fields:
+        row["details"] = values.rule(error.details, pattern, placeholders=True)
+    return row

@@ -1,0 +1,123 @@
+"""Classifies an exception, through its causes and groups."""
+
+import logging
+from collections.abc import Iterator
+
+from ._contract import IDEMPOTENT, NAME
+from ._decide import decide, guard_of
+from ._envelope import Envelope, amended, facts, policy, repair
+from ._exceptions import class_names, sign_of
+from ._read import carried, read
+from ._signs import Sign, envelope_of, matched
+
+_MAX_CAUSES = 50
+_URGENCY = ("retry", "revise", "reroute", "escalate")
+# Libraries call these a failed connection too, though the cause knows better.
+_DECISIVE = frozenset({"ssl.SSLError", "socket.gaierror"})
+_WRAPPERS = frozenset({"urllib.URLError", "urllib3.HTTPError", "requests.RequestException"})
+
+log = logging.getLogger(NAME)
+
+
+def classify(exception: BaseException, *, tool: str | None = None) -> Envelope:
+    """The envelope for an exception. A cancellation or an interrupt is raised again instead.
+
+    The effect is unknown unless the `tool` is idempotent, as an earlier step may have written.
+    An exception that is not recognised is logged, and its text is kept out of the envelope.
+    """
+    if passes_through(exception):
+        raise exception
+    return describe(exception, tool)
+
+
+def passes_through(exception: BaseException) -> bool:
+    """Whether an exception is a request to stop, not a failure."""
+    if isinstance(exception, ExceptionGroup):
+        return any(map(passes_through, exception.exceptions))
+    return not isinstance(exception, Exception) or type(exception).__name__ == "CancelledError"
+
+
+def describe(
+    exception: BaseException, tool: str | None, idempotent: bool | None = None
+) -> Envelope:
+    """As `classify`, for any exception. `idempotent` overrules the spec."""
+    if (own := carried(exception)) is not None:
+        return repair(own).envelope
+    envelope = _through_causes(exception, tool, set())
+    if not (IDEMPOTENT.get(tool or "") if idempotent is None else idempotent):
+        return amended(envelope, effect="unknown")
+    return amended(envelope, effect=None) if facts(envelope).get("effect") == "none" else envelope
+
+
+def _through_causes(exception: BaseException, tool: str | None, seen: set[int]) -> Envelope:
+    chain = list(_chain(exception, seen))
+    signs = [(each, sign) for each, sign in chain if sign is not None]
+    sign = signs[0][1] if signs else None
+    if sign and sign.verdict in ("transient", "other") and not sign.keys:
+        sign = next((s for each, s in reversed(signs) if _DECISIVE & {*class_names(each)}), sign)
+    keys = [key for each, found in chain for key in (*(found.keys if found else ()), *_keys(each))]
+    name = type(exception).__name__
+    unknown = Sign("other", f"The tool failed with an unexpected {name}. See its log.", name)
+    if code := matched(keys, tool):
+        return envelope_of(sign or unknown, code)
+    if sign is not None:
+        return envelope_of(sign, None)
+    last = chain[-1][0] if chain else exception
+    if (own := carried(last)) is not None:
+        return repair(own).envelope
+    if isinstance(last, BaseExceptionGroup) and chain:
+        members = [each for each in last.exceptions if id(each) not in seen]
+        if members:
+            return _gravest([_through_causes(each, tool, seen) for each in members], tool)
+    log.error("Unexpected %s in %s", name, tool or "a tool", exc_info=exception)
+    return envelope_of(unknown, None)
+
+
+def _chain(error: BaseException, seen: set[int]) -> Iterator[tuple[BaseException, Sign | None]]:
+    """An exception and its causes, outermost first, each with what is known of it."""
+    in_library = False
+    for _ in range(_MAX_CAUSES):
+        if id(error) in seen:
+            return
+        seen.add(id(error))
+        if carried(error) is not None or isinstance(error, BaseExceptionGroup):
+            yield error, None
+            return
+        sign = sign_of(error)
+        yield error, sign
+        # What was being handled when user code broke is no cause. Libraries do wrap that way.
+        in_library = in_library or sign is not None or bool(_WRAPPERS & {*class_names(error)})
+        wrapped = (vars(error).get("reason"), *error.args, error.__context__) if in_library else ()
+        cause = next(
+            (each for each in (error.__cause__, *wrapped) if isinstance(each, Exception)), None
+        )
+        if cause is None:
+            return
+        error = cause
+
+
+def _keys(error: BaseException) -> Iterator[tuple[str, str]]:
+    for kind in type(error).__mro__:
+        module, name = str(kind.__module__), kind.__qualname__
+        for each in (f"{module}.{name}", f"{module.partition('.')[0]}.{name}", kind.__name__):
+            yield "exception", each
+
+
+def _gravest(envelopes: list[Envelope], tool: str | None) -> Envelope:
+    """The failure of a group that allows least, so that a group is retried only if all may be."""
+
+    def gravity(envelope: Envelope) -> tuple[bool, bool, int, int]:
+        known = facts(envelope)
+        return (
+            guard_of(read(envelope), tool) is not None,
+            not policy.invites_retry(known),
+            _URGENCY.index(decide(envelope, tool=tool).action),
+            known.get("retry_after_ms", 0),
+        )
+
+    gravest = max(envelopes, key=gravity)
+    others = [str(facts(each).get("message")) for each in envelopes if each is not gravest]
+    if not others:
+        return gravest
+    rest = "; ".join(dict.fromkeys(others))
+    return amended(gravest, message=f"{facts(gravest).get('message')} ({len(others)} more: {rest})")

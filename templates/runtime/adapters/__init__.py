@@ -1,0 +1,1 @@
+"""Adapters that put an SDK on the contract. Each imports only its own SDK."""

@@ -1,0 +1,103 @@
+"""What many tests need: specs, generated packages, and the tools that check generated code."""
+
+import importlib
+import json
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+import errcontract
+from errcontract.cli import commands
+
+ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "tests" / "cases"
+GOLDENS = ROOT / "tests" / "goldens"
+STARTER = ROOT / "spec" / "errors.yaml"
+ORDERS = ROOT / "examples" / "orders" / "errors.yaml"
+EDGES = CASES / "edges.yaml"
+RENAMED = GOLDENS / "renamed" / "errors.yaml"
+MINIMAL = GOLDENS / "minimal" / "errors.yaml"
+MCP1_PYTHON = ROOT / ".venv-mcp1" / "bin" / "python"
+
+_copies = count()
+
+
+def public(name):
+    """A path among other projects' data files, which are not part of this repository."""
+    path = ROOT.parent / "shared" / "public" / name
+    if not path.exists():
+        pytest.skip(f"other projects' data is not distributed with this one: {name}")
+    return path
+
+
+def rows(name):
+    return [json.loads(line) for line in (CASES / name).read_text("utf-8").splitlines()]
+
+
+def spec_data(path=STARTER):
+    """A spec as data, to change and hand to `write_spec`."""
+    return yaml.safe_load(path.read_text("utf-8"))
+
+
+def write_spec(folder, spec, name="errors.yaml"):
+    """Saves a spec given as data or text, beside the schema that the orders spec refers to."""
+    (folder / "schemas").mkdir(parents=True, exist_ok=True)
+    order = "schemas/order.json"
+    (folder / order).write_bytes((ORDERS.parent / order).read_bytes())
+    text = spec if isinstance(spec, str) else json.dumps(spec, indent=1, ensure_ascii=False)
+    (folder / name).write_text(text, "utf-8")
+    return folder / name
+
+
+def cli(*arguments, **options):
+    """Runs the command line in this process. A traceback fails the test."""
+    return CliRunner().invoke(
+        commands, list(map(str, arguments)), catch_exceptions=False, **options
+    )
+
+
+def run(*command, **options):
+    """Runs a program, and gives what it printed. It must succeed."""
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, timeout=200, **options
+    )
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+class Built:
+    """A spec's generated output. Its Python is imported as a nested package, as when vendored."""
+
+    def __init__(self, folder, spec, targets=()):
+        self.spec = spec if isinstance(spec, Path) else write_spec(folder, spec)
+        self.out = folder / f"vendored_{next(_copies)}"
+        self.warnings = errcontract.generate(self.spec, out=self.out, targets=targets).warnings
+
+    @property
+    def package(self):
+        (found,) = (self.out / "python").iterdir()
+        return found
+
+    def module(self, name=""):
+        dotted = ".".join(filter(None, [self.out.name, "python", self.package.name, name]))
+        sys.path.insert(0, str(self.out.parent))
+        try:
+            importlib.invalidate_caches()
+            return importlib.import_module(dotted)
+        finally:
+            sys.path.remove(str(self.out.parent))
+
+    @property
+    def runtime(self):
+        return self.module()
+
+    def text(self, path):
+        return (self.out / path).read_text("utf-8")
+
+    def json(self, path):
+        return json.loads(self.text(path))
