@@ -107,6 +107,36 @@ def lint(spec: Path, form: str) -> None:
 
 
 @commands.command()
+@click.argument("specs", metavar="OLD NEW | --against GITREF [SPEC]", type=_PATH, nargs=-1)
+@click.option("--against", "ref", metavar="GITREF", help="Compare SPEC with itself at a commit.")
+@click.option("--allow-new", is_flag=True, help="Pass if SPEC does not exist at GITREF.")
+@_format_option
+def diff(specs: tuple[Path, ...], ref: str | None, allow_new: bool, form: str) -> None:
+    """List what changed between two versions of a spec, and exit 1 if something breaks."""
+    from errcontract import evolution  # Here, so that other commands start without it.
+
+    if ref is None and len(specs) == 2:
+        comparison = evolution.between(*specs)
+    elif ref is not None and len(specs) <= 1:
+        comparison = evolution.against(ref, *specs or [api.DEFAULT_SPEC], allow_new=allow_new)
+    else:
+        raise click.UsageError("give OLD and NEW, or --against GITREF and at most one SPEC")
+    _say(comparison.formatted(form))
+    sys.exit(int(comparison.failed))
+
+
+@commands.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--spec", type=_PATH, default=api.DEFAULT_SPEC, help="Default: spec/errors.yaml.")
+@_format_option
+def audit(files: tuple[str, ...], spec: Path, form: str) -> None:
+    """Check recorded tool results, in JSON or JSON Lines. The FILE - is standard input."""
+    from errcontract.audit import audit  # Here, so that other commands start without it.
+
+    sys.exit(audit(files, spec, form))
+
+
+@commands.command()
 def schema() -> None:
     """Print the JSON Schema of the spec language, for editors."""
     click.echo(json_text(json_schema()), nl=False)

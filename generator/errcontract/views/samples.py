@@ -3,10 +3,14 @@
 import json
 import re
 
-from errcontract.contract import Contract, Json, Shape
+from errcontract.contract import Contract, Json, Role, Shape
 from errcontract.views import values
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+_CONTEXT: dict[Role | None, tuple[Json, ...]] = {
+    "attempted_query": ({"search": "open orders", "page": 2}, "open orders, page 2"),
+    "partial_results": ([{"id": 1}, {"id": 2}], {"pages_read": 1}),
+}
 
 
 class Samples:
@@ -26,6 +30,18 @@ class Samples:
             return self.code(category.code)
         message = category.description or f"The call failed: {name}"
         return self._envelope(category=name, retryable=category.retryable, message=message)
+
+    def in_context(self, name: str) -> dict[str, Json] | None:
+        """A failure of a category, with what was tried and finished, and the spec's examples."""
+        sample = self.category(name)
+        if sample is None:
+            return None
+        for field in self._contract.envelope.fields:
+            if field.role in _CONTEXT or not field.role:
+                choices = (*field.shape.examples, *_CONTEXT.get(field.role, ()))
+                fitting = [each for each in choices if not values.problem(field.shape, each)]
+                sample |= {field.name: each for each in fitting[:1]}
+        return sample
 
     def code(self, code: str) -> dict[str, Json] | None:
         """A failure of a code, as its exception would build it from the required details."""
@@ -56,6 +72,8 @@ class Samples:
             return None
         if marker and (empty or marker.required):
             sample[marker.name] = empty
+        if not empty and all(each.name != "data" for each in shape.fields):
+            sample["data"] = [{"id": 1}, {"id": 2}]
         return {flag.name: False, **sample} if flag else sample
 
     def _envelope(self, **facts: Json) -> dict[str, Json] | None:

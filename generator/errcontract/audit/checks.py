@@ -1,0 +1,196 @@
+"""The rules for one record. The contract's own runtime reads, validates and finds secrets."""
+
+import importlib
+import json
+from collections.abc import Iterator, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from errcontract.audit.wording import says_nothing
+from errcontract.contract import Contract, Json, Role
+from errcontract.diagnostics import Severity
+
+RULES: dict[str, tuple[Severity, str]] = {
+    "unreadable-file": ("error", "name a file of JSON or JSON Lines, or - for standard input"),
+    "bad-record": ("error", "record each result as one JSON value"),
+    "contract-violation": ("error", "build failures with the generated classes"),
+    "unstructured-error": ("error", "send the envelope as JSON; the adapters do so for every tool"),
+    "failure-as-success": ("error", "set the error flag on the result itself, where clients look"),
+    "vague-message": ("warning", "say what failed and why, specifically enough to act on"),
+    "contradictory-flag": ("warning", "correct the flag, or choose another category"),
+    "fallback-without-detail": ("warning", "name the kind of failure, or choose a category"),
+    "no-attempted-query": ("warning", "say what was tried; `recover` and the adapters fill it in"),
+    "likely-secret": ("warning", "send envelopes through `dumps`, which redacts, and rotate it"),
+    "over-budget": ("warning", "send envelopes through `dumps`, which cuts them to fit"),
+    "no-records": ("warning", "check that the recording worked"),
+}
+_MAX_LISTED = 5
+_MAX_LAYERS = 8
+_CARRIERS = ("result", "error", "content", "text", "json", "structuredContent", "output")
+
+Fault = tuple[str, str]
+"""A rule and a message. No message quotes the record, whose keys and values may be secrets."""
+
+
+class Verdict(NamedTuple):
+    """What a record is and what is wrong with it. `code` has been through redaction."""
+
+    kind: str
+    faults: Sequence[Fault] = ()
+    category: str | None = None
+    code: str | None = None
+
+
+class Checker:
+    """Judges records by one contract."""
+
+    def __init__(self, contract: Contract, runtime: ModuleType) -> None:
+        def module(name: str) -> Any:
+            return importlib.import_module(f"{runtime.__name__}.{name}")
+
+        self._contract = contract
+        self._read, self._validate = runtime.read, runtime.validate
+        self._unwrap, self._is_empty = module("_unwrap").unwrap, module("_read")._is_empty
+        self._respelled, self._facts = module("_envelope").respelled, module("_envelope").facts
+        self._redact, self._rule_for = module("_redact").redact, module("_validate").rule_for
+        self._encode, self._check_success = module("_json").encode, module("_success")._check
+        self._names: dict[Role, str] = {f.role: f.name for f in contract.envelope.fields if f.role}
+        shapes = [
+            contract.envelope,
+            contract.success,
+            *(e.details for e in contract.errors.values()),
+        ]
+        self._declared = {f.name for shape in shapes for s in shape.walk() for f in s.fields}
+
+    def judge(self, record: Json, size: int) -> Verdict:
+        """The verdict on a record that took `size` characters in its file."""
+        found = self._unwrap(record)
+        if found.failure is None:
+            return self._success(found.data)
+        failure, known = found.failure, self._facts(found.failure)
+        faults: list[Fault] = []
+        written = self._as_written(record, failure, 0) if found.structured else None
+        if _is_unflagged_result(record, written):
+            faults.append(("failure-as-success", "the result holds a failure, but is not flagged"))
+        if found.structured:
+            problems = self._validate(written or failure)
+            faults += self._violation(problems, cut=found.cut)
+            faults += self._advice(known)
+        else:
+            faults.append(("unstructured-error", "the failure has no envelope, so no category"))
+        message, code = known.get("message", ""), known.get("code")
+        if isinstance(message, str) and says_nothing(message, code, known.get("category")):
+            faults.append(("vague-message", "the message does not say what failed or why"))
+        clean = self._redact(failure, self._rule_for(code))
+        if clean != failure:
+            places = dict.fromkeys(map(self._path, _differences(failure, clean, ())))
+            faults.append(("likely-secret", f"likely a secret in {_some(list(places), ', ')}"))
+        budget = self._contract.policy.max_chars
+        if size > budget and (length := len(self._encode(failure))) > budget:
+            faults.append(("over-budget", f"{length:,} characters, over the budget of {budget:,}"))
+        if not found.structured:
+            return Verdict("error", faults)
+        if problems:
+            known["category"] = self._read(record).error[self._names["category"]]
+        shown = clean.get(self._names.get("code"))
+        return Verdict(
+            "error", faults, known.get("category"), shown if isinstance(shown, str) else None
+        )
+
+    def _success(self, data: Json) -> Verdict:
+        kind = "empty" if self._is_empty(data) else "ok"
+        if not isinstance(data, dict) or data.get(self._names.get("flag")) is not False:
+            return Verdict(kind)
+        category = data.get(self._names["category"])
+        if isinstance(category, str) and category in self._contract.categories:
+            told = f"{self._names['flag']} is false, but it has the category {category}"
+            return Verdict(kind, [("failure-as-success", told)])
+        return Verdict(kind, self._violation(self._check_success(data), cut=False))
+
+    def _as_written(self, value: Json, failure: Json, layer: int) -> dict[str, Json] | None:
+        """The envelope that the reader found, as it was before its keys were put right."""
+        if isinstance(value, str) and value.lstrip().startswith("{"):
+            try:
+                value = json.loads(value)
+            except (ValueError, RecursionError):
+                return None
+        if isinstance(value, dict):
+            if value == failure or (
+                len(value) == len(failure) and self._respelled(value) == failure
+            ):
+                return value
+            value = [value[key] for key in _CARRIERS if key in value]
+        if isinstance(value, list) and layer < _MAX_LAYERS:
+            for inner in value:
+                if written := self._as_written(inner, failure, layer + 1):
+                    return written
+        return None
+
+    def _violation(self, problems: Sequence[Any] | None, *, cut: bool) -> list[Fault]:
+        if cut:
+            return [("contract-violation", "the envelope's text breaks off")]
+        told = [f"{self._path(each.path)} {each.message}" for each in problems or ()]
+        return [("contract-violation", _some(told, "; "))] if told else []
+
+    def _advice(self, known: dict[str, Json]) -> Iterator[Fault]:
+        names, name = self._names, known.get("category")
+        if isinstance(name, str) and name in self._contract.categories:
+            if self._contradicts(name, known):
+                flag = f"{names['retryable']} is {str(known['retryable']).lower()}"
+                recovery = self._contract.categories[name].recovery
+                yield "contradictory-flag", f"{flag}, but the recovery of {name} is {recovery}"
+            is_fallback = name == self._contract.fallback and self._contract.fallback_declared
+            explained = known.get("category_detail") or known.get("code")
+            if is_fallback and "category_detail" in names and not explained:
+                yield "fallback-without-detail", f"{name} comes with no {names['category_detail']}"
+        if "attempted_query" in names and known.get("attempted_query") in (None, ""):
+            yield "no-attempted-query", f"there is no {names['attempted_query']}"
+
+    def _contradicts(self, name: str, known: dict[str, Json]) -> bool:
+        category, flag, code = (
+            self._contract.categories[name],
+            known.get("retryable"),
+            known.get("code"),
+        )
+        error = self._contract.errors.get(code) if isinstance(code, str) else None
+        if not isinstance(flag, bool) or flag in (category.retryable, error and error.retryable):
+            return False
+        if flag:
+            return category.recovery in ("reroute", "escalate")
+        # A writer that has tried already, or fears a side effect, is right to clear the flag.
+        excused = "attempts" in known or known.get("effect") == "unknown"
+        return category.recovery == "retry" and not excused
+
+    def _path(self, steps: Sequence[str | int]) -> str:
+        """A path with `*` for each key that the contract does not declare."""
+        shown = (each if isinstance(each, int) or each in self._declared else "*" for each in steps)
+        return "/" + "/".join(map(str, shown))
+
+
+def _is_unflagged_result(record: Json, envelope: Json) -> bool:
+    """Whether a record is a tool result, around any envelope, whose own flag says success."""
+    result = record.get("result") if isinstance(record, dict) and "jsonrpc" in record else record
+    if result is envelope or not isinstance(result, dict):
+        return False
+    if "content" not in result and "structuredContent" not in result:
+        return False
+    flags = (result.get("isError"), result.get("is_error"), result.get("status") == "error")
+    return not any(each is True for each in flags) and result.get("role") != "tool"
+
+
+def _differences(
+    old: Json, new: Json, path: tuple[str | int, ...]
+) -> Iterator[tuple[str | int, ...]]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, item in old.items():
+            yield from _differences(item, new.get(key), (*path, key))
+    elif isinstance(old, list) and isinstance(new, list):
+        for index, pair in enumerate(zip(old, new, strict=False)):
+            yield from _differences(*pair, (*path, index))
+    elif old != new:
+        yield path
+
+
+def _some(parts: list[str], separator: str) -> str:
+    more = [f"and {len(parts) - _MAX_LISTED:,} more"] * (len(parts) > _MAX_LISTED)
+    return separator.join(parts[:_MAX_LISTED] + more) or "a key"

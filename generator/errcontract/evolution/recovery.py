@@ -1,0 +1,193 @@
+"""Rules for recovery: the decision on every tool and error, the guards and the budgets."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
+from functools import partial
+from itertools import product
+
+from errcontract.contract import Contract, Effect, Guard, Position
+from errcontract.evolution.rules import Change
+from errcontract.views.decisions import Decisions, Outcome
+
+_Actions = tuple[str, str]
+_Tools = list[str | None]
+"""Tools by name. None is any tool that the spec does not declare."""
+
+_SAFETY = {False: 0, None: 1, True: 2}
+_EFFECTS: tuple[Effect | None, ...] = (None, "unknown", "none")
+_MAX_NAMED = 3
+
+
+class Recovery:
+    """Compares decisions under one set of budgets, as a changed budget is no break."""
+
+    def __init__(self, old: Contract, new: Contract) -> None:
+        self._old, self._new = old, new
+        roomy = replace(new.policy, attempts=2, revisions=1)
+        self._sides = [Decisions(replace(each, policy=roomy)) for each in (old, new)]
+        self._listing: dict[str, dict[str, None]] = {}
+        # Tools that are alike in all that a decision depends on are decided once.
+        guarded = {guard.tool for guard in (*old.guards, *new.guards)}
+        groups: dict[object, _Tools] = {(None, None): [None]}
+        for name in (name for name in new.tools if name in old.tools):
+            before, after = old.tools[name], new.tools[name]
+            key = name if name in guarded else (before.idempotent, after.idempotent)
+            groups.setdefault(key, []).append(name)
+            for code in (*before.errors, *after.errors):
+                self._listing.setdefault(code, {})[name] = None
+        self._groups = list(groups.values())
+
+    def changes(self) -> Iterator[Change]:
+        """Every change of recovery."""
+        for code in (code for code in self._new.errors if code in self._old.errors):
+            yield from self._of_code(code)
+        for name in (name for name in self._new.categories if name in self._old.categories):
+            yield from self._of_category(name)
+        yield from self._of_classifier()
+        yield from self._of_matches()
+        yield from self._of_guards()
+        yield from _budgets(self._old, self._new)
+
+    def _actions(self, decide: Callable[[Decisions], Outcome]) -> _Actions:
+        return decide(self._sides[0]).action, decide(self._sides[1]).action
+
+    def _of_code(self, code: str) -> Iterator[Change]:
+        at, listing = self._new.errors[code].at, self._listing.get(code, {})
+        unlisted: dict[tuple[str, _Actions], _Tools] = {}
+        for tools in self._groups:
+            actions = self._actions(partial(Decisions.for_code, tool=tools[0], code=code))
+            if rule := self._rule(tools[0], actions):
+                for tool in tools:
+                    if tool in listing:
+                        yield self._change(rule, [tool], code, actions, at)
+                    else:
+                        unlisted.setdefault((rule, actions), []).append(tool)
+        for (rule, actions), tools in unlisted.items():
+            yield self._change(rule, tools, code, actions, at)
+
+    def _of_category(self, name: str) -> Iterator[Change]:
+        """Failures without a code. Of those that change in the same way, the plainest is told."""
+        found: dict[tuple[str, _Actions, str], _Tools] = {}
+        for tools in self._groups:
+            plainest: dict[_Actions, str] = {}
+            for retryable, alternatives, effect in product((None, True), (False, True), _EFFECTS):
+                decide = partial(
+                    Decisions.for_failure,
+                    tool=tools[0],
+                    category=name,
+                    retryable=retryable,
+                    alternatives=alternatives,
+                    effect=effect,
+                )
+                marks = ["marked retryable"] * bool(retryable) + [
+                    "with alternatives"
+                ] * alternatives
+                marks += [f"with effect {effect}"] * bool(effect)
+                plainest.setdefault(self._actions(decide), " ".join([f"{name} failures", *marks]))
+            changed = [(self._rule(tools[0], each), each, what) for each, what in plainest.items()]
+            for key in (key for key in changed if key[0]):
+                found.setdefault(key, []).extend(tools)
+        for (rule, actions, what), tools in found.items():
+            yield self._change(rule, tools, what, actions, self._new.categories[name].at)
+
+    def _rule(self, tool: str | None, actions: _Actions) -> str:
+        before, after = actions
+        if before == after:
+            return ""
+        if after == "retry":
+            return "newly-retried"
+        dropped = before == "retry" and self._safety_gained(tool) < 0
+        return "idempotency-dropped" if dropped else "recovery-changed"
+
+    def _safety_gained(self, tool: str | None) -> int:
+        if tool is None:
+            return 0
+        return _SAFETY[self._new.tools[tool].idempotent] - _SAFETY[self._old.tools[tool].idempotent]
+
+    def _change(
+        self, rule: str, tools: _Tools, what: str, actions: _Actions, at: Position
+    ) -> Change:
+        names = [each for each in tools if each]
+        if len(tools) == 1 and self._safety_gained(tools[0]):
+            at = self._new.tools[names[0]].at
+        shown = names[:_MAX_NAMED]
+        shown += [f"{len(names) - _MAX_NAMED} more"] * (len(names) > _MAX_NAMED)
+        shown += ["any undeclared tool" if self._new.tools else "any tool"] * (None in tools)
+        return Change(rule, at, f"{', '.join(shown)} on {what}: {actions[0]}, now {actions[1]}")
+
+    def _of_classifier(self) -> Iterator[Change]:
+        """Failures that the classifier or the reader puts in another category than it did."""
+        old, new = self._old, self._new
+        moves = [(f"the verdict {v}", old.verdicts[v], new.verdicts[v], v) for v in new.verdicts]
+        moves.append(("an unknown category", old.fallback, new.fallback, "other"))
+        for what, before, after, verdict in moves:
+            if before == after:
+                continue
+            first, second = (
+                side.for_failure(None, category, retryable=verdict == "transient").action
+                for side, category in zip(self._sides, (before, after), strict=True)
+            )
+            # A new category may take over from the fallback, so long as that starts no retries.
+            takes_over = after not in old.categories and second != "retry"
+            rule = "" if takes_over else self._rule(None, (first, second))
+            told = f"{what} gave {before}, and now gives {after}"
+            told += f": {first}, now {second}" * (first != second)
+            yield Change(rule or "classification-changed", new.categories[after].at, told)
+        if old.fallback_declared != new.fallback_declared and old.fallback == new.fallback:
+            told = f"{new.fallback} is {'now' if new.fallback_declared else 'no longer'} declared"
+            yield Change("setting-changed", new.categories[new.fallback].at, f"{told} the fallback")
+
+    def _of_matches(self) -> Iterator[Change]:
+        old, new = (
+            {match: error for error in each.errors.values() for match in error.matches}
+            for each in (self._old, self._new)
+        )
+        for match in old | new:
+            before, after = (each[match].code if match in each else "" for each in (old, new))
+            if before == after:
+                continue
+            told = f"{match.kind} {match.value}" + f" in {match.tool}" * bool(match.tool)
+            told += f" gave {before or 'no code'}, and now gives {after or 'no code'}"
+            rule = ""
+            if before and after:
+                first = self._sides[0].for_code(match.tool, before).action
+                second = self._sides[1].for_code(match.tool, after).action
+                rule = self._rule(None, (first, second))
+                told += f": {first}, now {second}" * bool(rule)
+            yield Change(rule or "classification-changed", (new if after else old)[match].at, told)
+
+    def _of_guards(self) -> Iterator[Change]:
+        old, new = ({guard.name: guard for guard in each.guards} for each in (self._old, self._new))
+        for name, guard in old.items():
+            if missed := _unguarded(guard, self._new, self._sides[1]):
+                state = "no longer stops" if name in new else "is gone, and nothing stops"
+                at = new.get(name, guard).at
+                yield Change("guard-weakened", at, f"the guard {name} {state} {missed}")
+        for name, guard in new.items():
+            if caught := _unguarded(guard, self._old, self._sides[0]):
+                yield Change("guard-added", guard.at, f"the guard {name} now stops {caught}")
+            elif guard != old.get(name):
+                yield Change(
+                    "wording-changed", guard.at, f"the guard {name} is written differently"
+                )
+
+
+def _unguarded(guard: Guard, contract: Contract, decisions: Decisions) -> str:
+    """Names a failure that a guard stops and that no guard of another contract does."""
+    error = contract.errors.get(guard.code or "")
+    only = error.category if error else guard.category
+    for category in contract.categories:
+        if only not in (None, category):
+            continue
+        if not decisions.for_failure(guard.tool, category, code=guard.code).guard:
+            return f"{guard.tool or 'every tool'} on {guard.code or f'{category} failures'}"
+    return ""
+
+
+def _budgets(old: Contract, new: Contract) -> Iterator[Change]:
+    for name in (each.name for each in fields(new.policy) if each.compare):
+        before, after = getattr(old.policy, name), getattr(new.policy, name)
+        if before != after:
+            yield Change(
+                "budget-changed", new.policy.at, f"{name} was {before}, and is now {after}"
+            )

@@ -1,0 +1,66 @@
+"""The page as Markdown."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from errcontract.languages import markdown
+from errcontract.rendering import NOTICE
+from errcontract.targets.docs import blocks
+from errcontract.targets.docs.blocks import Block, Line, Section, Span
+
+
+def page(title: str, lead: Sequence[Block], sections: Sequence[Section]) -> str:
+    """The whole file."""
+    contents = "\n".join(f"- [{each.title}](#{each.anchor})" for each in sections)
+    parts = [f"<!-- {NOTICE} -->", f"# {_line(title)}", *_blocks(lead), contents]
+    for each in sections:
+        parts += [f'## <a id="{each.anchor}"></a>{each.title}', *_blocks(each.blocks)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _blocks(content: Sequence[Block]) -> Iterator[str]:
+    for block in content:
+        if isinstance(block, blocks.Paragraph):
+            yield _line(block.text)
+        elif isinstance(block, blocks.Table):
+            rows = [" | ".join(block.head), " | ".join(["---"] * len(block.head))]
+            rows += [" | ".join([_line(cell, True) for cell in row]) for row in block.rows]
+            yield "| " + " |\n| ".join(rows) + " |"
+        elif isinstance(block, blocks.Facts):
+            yield "\n".join([f"- **{label}:** {_line(text)}" for label, text in block.rows])
+        elif isinstance(block, blocks.Examples):
+            yield f"{block.title}:"
+            yield from _blocks(block.listings)
+        elif isinstance(block, blocks.Listing):
+            yield markdown.code_block(blocks.visible(block.text), block.language)
+        elif isinstance(block, blocks.Heading):
+            yield "### " + f'<a id="{block.anchor}"></a>' * bool(block.anchor) + _line(block.text)
+        elif isinstance(block, blocks.Flow):
+            yield _flow(block)
+        else:
+            for entry in block.entries:
+                heading = blocks.Heading(blocks.Code(entry.code), blocks.anchor("code", entry.code))
+                yield from _blocks([heading, *entry.blocks])
+
+
+def _flow(flow: blocks.Flow) -> str:
+    lines = ["flowchart TD"]
+    for index, (question, action) in enumerate(flow.steps):
+        lines.append(f'  q{index}["{" ".join(question)}"] -- yes --> a{index}(["{action}"])')
+        lines.append(f"  q{index} -- no --> q{index + 1}")
+    lines.append(f'  q{len(flow.steps)}(["{flow.otherwise}"])')
+    return markdown.code_block("\n".join(lines), "mermaid")
+
+
+def _line(line: Line, in_table: bool = False) -> str:
+    if isinstance(line, list):
+        return "".join([_span(each, in_table) for each in line])
+    return _span(line, in_table)
+
+
+@lru_cache(maxsize=1024)
+def _span(span: Span, in_table: bool) -> str:
+    if isinstance(span, str):
+        return markdown.text(blocks.one_line(span))
+    code = markdown.code(blocks.one_line(span.text), in_table=in_table)
+    return f"[{code}](#{span.anchor})" if span.anchor else code

@@ -1,0 +1,65 @@
+"""The section on the catalog of errors."""
+
+from collections.abc import Iterator
+
+from errcontract.contract import Contract, Error, Match
+from errcontract.targets.docs import snippets
+from errcontract.targets.docs.blocks import (
+    Block,
+    Catalog,
+    Code,
+    Entry,
+    Examples,
+    Facts,
+    Line,
+    Paragraph,
+    joined,
+    link,
+    prose,
+)
+from errcontract.targets.docs.fields import field_table, json_listing
+from errcontract.views.decisions import Decisions
+from errcontract.views.samples import Samples
+
+_MATCH_KINDS = {"exception": "the exception ", "http": "HTTP ", "sqlstate": "SQLSTATE "}
+
+
+def catalog(contract: Contract, samples: Samples, decide: Decisions) -> Iterator[Block]:
+    """An entry for each code."""
+    listed_by: dict[str, list[Code]] = {code: [] for code in contract.errors}
+    for tool in contract.tools.values():
+        for code in tool.errors:
+            listed_by[code].append(link("tool", tool.name))
+    entries = []
+    for code, error in contract.errors.items():
+        about = joined(["Deprecated." * error.deprecated, error.description], " ")
+        content: list[Block] = [Paragraph(about)] if about else []
+        content.append(_facts(error, decide.for_code(None, code).action, listed_by[code]))
+        if error.details.fields:
+            content.append(field_table(error.details))
+        if sample := samples.code(code):
+            raising = snippets.raising(snippets.of_code(contract, error, sample))
+            content.append(
+                Examples("Example, and how to raise it", [json_listing(sample), *raising])
+            )
+        entries.append(Entry(code, error.category, content))
+    yield Catalog(entries)
+
+
+def _facts(error: Error, action: str, tools: list[Code]) -> Facts:
+    rows: list[tuple[str, Line]] = [
+        ("Category", Code(error.category)),
+        ("Decision", [Code(action), " by default; each tool has its own table" if tools else ""]),
+        ("Retryable", "yes" if error.retryable else "no"),
+        ("Effect", Code(error.effect) if error.effect else ""),
+        ("Message", Code(error.message)),
+        ("Alternatives", "; ".join(error.alternatives)),
+        ("Matches", joined(map(_match, error.matches))),
+        ("Tools", joined(tools)),
+    ]
+    return Facts([row for row in rows if row[1]])
+
+
+def _match(match: Match) -> Line:
+    tool = prose(" in {}", link("tool", match.tool)) if match.tool else []
+    return [_MATCH_KINDS[match.kind], Code(match.value), *tool]

@@ -1,0 +1,49 @@
+"""Fields as tables, and payloads as listings."""
+
+import json
+from collections.abc import Iterator
+
+from errcontract.contract import Json, Shape
+from errcontract.targets.docs.blocks import Code, Line, Listing, Table, joined
+from errcontract.views import schema
+
+_HEAD = ("Field", "Type", "Required", "Description")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def field_table(shape: Shape) -> Table:
+    """An object's fields, and those within them under dotted names."""
+    return Table(_HEAD, list(_rows(shape, "")))
+
+
+def json_listing(payload: dict[str, Json]) -> Listing:
+    """A payload with a line for each key."""
+    members = ",".join([f"\n  {_encode(key)}: {_encode(item)}" for key, item in payload.items()])
+    return Listing("json", f"{{{members}\n}}")
+
+
+def _rows(shape: Shape, prefix: str) -> Iterator[list[Line]]:
+    for field in shape.fields:
+        inner, name = field.shape, prefix + field.name
+        in_catalog = field.role == "code" and inner.enum is not None
+        kind = "a code of the catalog" if in_catalog else _kind(inner)
+        notes = ["Deprecated." * inner.deprecated, inner.description]
+        notes.append("Sensitive: redacted when sent." * inner.sensitive)
+        yield [Code(name), kind, "yes" if field.required else "no", " ".join(filter(None, notes))]
+        while inner.items and not inner.fields:
+            inner, name = inner.items, f"{name}[]"
+        if inner.fields:
+            yield from _rows(inner, f"{name}.")
+
+
+def _kind(shape: Shape) -> Line:
+    if shape.enum is not None:
+        return joined([Code(_encode(each)) for each in shape.enum])
+    parts: list[Line] = [" or ".join(shape.types) or "any"]
+    for keyword, value in schema.bounds(shape).items():
+        if keyword != "type":
+            parts.append([f"{keyword} ", Code(str(value))])
+    for label, inner in (("each item:", shape.items), ("each value:", shape.values)):
+        if inner:
+            parts.append(joined([label, _kind(inner), "(sensitive)" * inner.sensitive], " "))
+    return joined([*parts, "no other keys" * shape.closed], "; ")
