@@ -23,6 +23,12 @@ goldens: .venv/.package
 	$(BIN)/errcontract generate --force
 	$(BIN)/python tests/update_goldens.py
 
+benchmark: .venv/.package
+	npm install --prefix benchmarks --no-save --no-package-lock --no-audit --no-fund quicktype@26.0.0
+	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/audit.py
+	$(BIN)/python benchmarks/hook.py
+
 lock: $(UV)
 	$(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal \
 		pyproject.toml requirements/dev.in -o requirements/dev.txt
@@ -35,7 +41,7 @@ $(UV):
 
 .venv/.package: pyproject.toml requirements/dev.txt | $(UV)
 	$(UV) venv -q --allow-existing --python .venv-tools/bin/python .venv
-	$(UV) pip install -q --python .venv -c requirements/dev.txt -e .
+	$(UV) pip install -q --python .venv --compile-bytecode -c requirements/dev.txt -e .
 	touch $@
 
 .venv/.dev: .venv/.package

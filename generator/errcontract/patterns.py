@@ -14,7 +14,7 @@ _NOT_SPACE = (
 _SETS = {"d": r"\d", "D": r"\D", "w": r"\w", "W": r"\W", "s": _SPACE, "S": _NOT_SPACE}
 _CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r"}
 _SYNTAX = r"^$\.*+?()[]{}|/"
-_ASSERTIONS = {"^": "^", "$": r"\Z", r"\b": r"\b", r"\B": r"(?!\b)"}
+_ANCHORS = {"^": "^", "$": r"\Z"}
 _LIKELY = "a1A -_.:/@" + "".join(map(chr, range(33, 127))) + "\t\né"
 _MAX_REPEAT = 1000
 _MAX_DEPTH = 32
@@ -75,8 +75,8 @@ class _Parser:
         )
 
     def term(self, depth: int) -> _Piece:
-        if found := self.take(r"[$^]|\\[bB]"):
-            return _Piece(_ASSERTIONS[found[0]])
+        if found := self.take(r"[$^]"):
+            return _Piece(_ANCHORS[found[0]])
         if found := self.take(r"\(\?[=!]"):
             return _Piece(f"{found[0]}{self.group(depth).python})")
         atom = self.atom(depth)

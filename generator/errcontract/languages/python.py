@@ -1,9 +1,13 @@
 """Python's reserved words, literals and docstrings."""
 
+import ast
 import keyword
 import re
+import sys
 import textwrap
 from collections.abc import Iterable
+from itertools import zip_longest
+from typing import NamedTuple
 
 from errcontract.contract import Json, Shape
 from errcontract.rendering import NOTICE
@@ -19,6 +23,7 @@ _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 # These two sets decide generated names, so a word can never be added to or taken from them.
 _RESERVED_ATTRIBUTES = frozenset(
     {*keyword.kwlist, "self", "cls", "bool", "dict", "float", "int", "list", "object", "str"}
+    | {"pydantic"}
     | {"construct", "copy", "from_orm", "json", "mro", "register", "schema", "schema_json"}
     | {"parse_file", "parse_obj", "parse_raw", "update_forward_refs", "validate"}
     | {"model_computed_fields", "model_config", "model_construct", "model_copy", "model_dump"}
@@ -30,7 +35,8 @@ _RESERVED_TYPES = frozenset(
     {"None", "True", "False", "Exception", "RecursionError", "TypeError", "ValueError"}
     | {"Annotated", "Any", "ClassVar", "Literal", "Never", "NotRequired", "Self", "TypeAlias"}
     | {"TypedDict", "TypeGuard", "Union", "Unpack", "StrEnum", "BaseModel", "ConfigDict", "Field"}
-    | {"GuardMemory"}
+    | {"Callable", "GuardMemory", "Optional", "RootModel", "TypeAliasType"}
+    | {"StrictBool", "StrictFloat", "StrictInt", "StrictStr"}
 )
 
 
@@ -76,11 +82,22 @@ def table(value: Json, indent: int = 0, lead: int = 0) -> str:
     return f"{flat[0]}\n{''.join(lines)}{' ' * indent}{flat[-1]}"
 
 
+def visible(text: str) -> str:
+    """Text with every control character but the line break spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def field_doc(shape: Shape) -> str:
+    """The docstring of a field, or nothing."""
+    text = f"Deprecated. {shape.description}" if shape.deprecated else shape.description
+    return docstring(text) if text else ""
+
+
 def docstring(text: str, indent: int = 4) -> str:
     """Text as a docstring. The first line is not indented; the others are."""
-    text = text.strip().replace("\\", "\\\\").replace('"""', r"\"\"\"")
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    text = visible(text.strip()).replace("\\", "\\\\").replace('"""', r"\"\"\"")
     if "\n" not in text and indent + len(text) + 6 <= WIDTH and not text.endswith('"'):
         return f'"""{text}"""'
     wrapper = textwrap.TextWrapper(
@@ -122,8 +139,43 @@ def annotation(shape: Shape | None, *, named: bool) -> str:
     return union(sorted(members, key=lambda member: member == "None") or ["Any"])
 
 
-def imports(module: str, candidates: Iterable[str], code: Iterable[str]) -> str:
-    """The import of those candidates that some expression uses, or nothing."""
-    used = set(_NAME.findall(_STRING.sub("", " ".join(set(code)))))
-    wanted = sorted(used.intersection(candidates))
-    return f"from {module} import {', '.join(wanted)}" if wanted else ""
+def names_in(expressions: Iterable[str]) -> set[str]:
+    """The names that some expressions use."""
+    return set(_NAME.findall(_STRING.sub("", " ".join(set(expressions)))))
+
+
+def imports(wanted: Iterable[tuple[str, str]]) -> str:
+    """Import lines for pairs of module and name. An empty name imports the module itself."""
+    by_module: dict[tuple[bool, bool, str], list[str]] = {}
+    for module, name in sorted(set(wanted), key=lambda each: (not each[1].isupper(), each[1])):
+        foreign = module.partition(".")[0] not in sys.stdlib_module_names
+        by_module.setdefault((foreign, bool(name), module), []).append(name)
+    groups: dict[bool, list[str]] = {}
+    for (foreign, named, module), listed in sorted(by_module.items()):
+        line = f"from {module} import {', '.join(listed)}" if named else f"import {module}"
+        if len(line) > WIDTH:
+            line = f"from {module} import (\n" + "".join(f"    {each},\n" for each in listed) + ")"
+        groups.setdefault(foreign, []).append(line)
+    return "\n\n".join("\n".join(lines) for lines in groups.values())
+
+
+class Definition(NamedTuple):
+    """A top-level statement's source, with its comments and docstring, and the names it uses."""
+
+    source: str
+    uses: set[str]
+
+
+def definitions(source: str) -> dict[str, Definition]:
+    """The classes, functions and variables of a module, in its order."""
+    lines, body = source.split("\n"), ast.parse(source).body
+    found = {}
+    for node, following in zip_longest(body, body[1:]):
+        target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", node)
+        name = getattr(target, "id", None) or getattr(target, "name", None)
+        if name:
+            start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            end = (following if isinstance(following, ast.Expr) else node).end_lineno
+            uses = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            found[name] = Definition("\n".join(lines[start - 1 : end]), uses)
+    return found

@@ -19,8 +19,19 @@ class Target(NamedTuple):
 
 
 TARGETS = {
+    "pydantic": Target("pydantic:render", "python"),
+    "typeddict": Target("typeddict:render", "python"),
     "jsonschema": Target("jsonschema:render", "schema"),
+    "tools": Target("tools:render", "tools"),
+    "docs": Target("docs:render", "docs"),
     "runtime": Target("runtime:render", "python"),
+    "mcp": Target("adapters:mcp", "python", needs=("runtime",)),
+    "fastmcp": Target("adapters:fastmcp", "python", needs=("runtime",)),
+    "claude": Target("adapters:claude", "python", needs=("runtime",)),
+    "langchain": Target("adapters:langchain", "python", needs=("runtime",)),
+    "pydantic-ai": Target("adapters:pydantic_ai", "python", needs=("runtime",)),
+    "openai-agents": Target("adapters:openai_agents", "python", needs=("runtime",)),
+    "typescript": Target("typescript:render", "typescript"),
 }
 
 

@@ -27,6 +27,7 @@ _HOMES = {
     "validate": "_validate",
 }
 _TABLE_TYPES: dict[type, str] = {str: "str", list: "list[Any]", dict: "dict[str, Any]"}
+_TYPING = {"Any", "Literal", "TypedDict", "Unpack"}
 _SET_BY_CLASS = ("flag", "category", "message")
 _TAKES_ANYTHING = ("attempted_query", "partial_results")
 
@@ -104,7 +105,7 @@ def _catalog(contract: Contract) -> str:
     used = ["TypedDict Unpack", *(each.annotation for each in parameters), *(c.rest for c in codes)]
     return render_template(
         "runtime/_catalog.py.jinja",
-        imports=python.imports("typing", ("Any", "Literal", "TypedDict", "Unpack"), used),
+        imports=python.imports(("typing", name) for name in python.names_in(used) & _TYPING),
         common=common,
         free=free,
         categories=categories,

@@ -11,6 +11,14 @@ SINGLES = frozenset(
 )
 LISTS = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
 MAPS = frozenset({"properties", "patternProperties", "dependentSchemas", "$defs"})
+ASSERTIONS = frozenset(
+    ((SINGLES | LISTS | MAPS) - {"$defs", "contentSchema"})
+    | {"type", "enum", "const", "$ref", "required", "dependentRequired", "dependencies"}
+    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
+    | {"minLength", "maxLength", "pattern", "minProperties", "maxProperties"}
+    | {"minItems", "maxItems", "uniqueItems", "minContains", "maxContains"}
+)
+"""The keywords that can make a value invalid. All others only annotate."""
 
 
 def walk(schema: Json) -> Iterator[dict[str, Json]]:

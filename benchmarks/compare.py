@@ -1,0 +1,128 @@
+"""Runs errcontract beside datamodel-code-generator and quicktype, and prints the ratios.
+
+python benchmarks/compare.py [SIZE...]
+"""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import catalog
+
+_BIN = Path(sys.executable).parent
+_QUICKTYPE = Path(__file__).resolve().parent / "node_modules" / ".bin" / "quicktype"
+_SIZES = (0, 50, 500, 5000)
+_IMPORT_SIZE = 500
+# Bytecode is cached, as it is for any installed package.
+_ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONWARNINGS": "ignore"}
+
+
+class Cost(NamedTuple):
+    """The CPU time and peak memory of one process."""
+
+    seconds: float
+    megabytes: float
+
+
+def cost(command: list[object], folder: Path) -> Cost:
+    """Runs a command that must succeed."""
+    child = subprocess.Popen(
+        list(map(str, command)), cwd=folder, env=_ENVIRONMENT, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"{command[0]} failed")
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+
+
+def best(
+    commands: Callable[[int], dict[str, list[object]]], folder: Path, runs: int
+) -> dict[str, Cost]:
+    """Each command's quickest run. They take turns, so that a busy moment slows them alike."""
+    rounds = [{name: cost(each, folder) for name, each in commands(n).items()} for n in range(runs)]
+    return {name: min(each[name] for each in rounds) for name in rounds[0]}
+
+
+def generation(folder: Path, size: int) -> dict[str, Cost]:
+    """All our targets into an empty folder, against one language from each peer."""
+    spec, schema = catalog.write_spec(folder, size), catalog.write_schema(folder, size)
+    peer: list[object] = [_BIN / "datamodel-codegen", "--input", schema, "--output", "peer.py"]
+    peer += ["--input-file-type", "jsonschema", "--output-model-type", "pydantic_v2.BaseModel"]
+    return best(
+        lambda run: {
+            "ours": [_BIN / "errcontract", "generate", spec, "--out", f"out{run}"],
+            "datamodel-code-generator": [*peer, "--formatters", "builtin"],
+            "quicktype": [_QUICKTYPE, "--quiet", "-s", "schema", schema, "-o", "peer.ts"],
+        },
+        folder,
+        runs=5 if size <= 500 else 2,
+    )
+
+
+def imports(folder: Path) -> None:
+    """Whole processes, with bytecode cached. The runtime's lazy modules are all loaded."""
+    statements = {
+        "runtime": "from out0.python.tool_errors import *",
+        "models": "import out0.python.tool_errors.models",
+        "peer": "import peer",
+    }
+    costs = best(lambda _: {k: [sys.executable, "-c", v] for k, v in statements.items()}, folder, 7)
+    for name in ("runtime", "models"):
+        ratio = costs["peer"].seconds / costs[name].seconds
+        print(f"  import {name}: {costs[name].seconds:.3f} s, the peer's {ratio:.1f} times that")
+
+
+def validation(folder: Path, size: int) -> None:
+    """`validate` against the peer's class for that very code, so pydantic need not choose."""
+    payload = catalog.payload(size - 1)
+    sys.path.insert(0, str(folder.parent))
+    validate = importlib.import_module(f"{folder.name}.out0.python.tool_errors").validate
+    calls = {"ours": lambda: validate(payload)}
+    if size <= _IMPORT_SIZE:  # Past about 3,000 codes the peer's output does not compile.
+        model = getattr(importlib.import_module(f"{folder.name}.peer"), f"Fault{size - 1}")
+        calls["pydantic"] = lambda: model.model_validate(payload)
+    if problems := validate(payload):
+        raise SystemExit(f"the payload is not valid: {problems}")
+    rounds = [
+        {
+            name: timeit.timeit(call, number=5000, timer=time.process_time) * 200
+            for name, call in calls.items()
+        }
+        for _ in range(15)
+    ]
+    shown = ", ".join(f"{name} {min(each[name] for each in rounds):.2f} µs" for name in calls)
+    print(f"  validate, {len(json.dumps(payload))} bytes parsed: {shown}")
+
+
+def main() -> None:
+    """Prints each size's figures, then how ours grow."""
+    ours = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in list(map(int, sys.argv[1:])) or _SIZES:
+            folder = Path(scratch, f"codes_{size}")
+            folder.mkdir()
+            costs = generation(folder, size)
+            own = ours[size] = costs.pop("ours")
+            print(f"{size} codes: {own.seconds:.2f} s, {own.megabytes:.0f} MB", flush=True)
+            for name, peer in costs.items():
+                speed, memory = peer.seconds / own.seconds, peer.megabytes / own.megabytes
+                print(f"  {name}: {speed:.1f} times our time, {memory:.1f} times our memory")
+            if size == _IMPORT_SIZE:
+                imports(folder)
+            if size:
+                validation(folder, size)
+    if ours.keys() >= {500, 5000}:
+        print(f"5000 codes take {ours[5000].seconds / ours[500].seconds:.1f} times as long as 500")
+
+
+if __name__ == "__main__":
+    main()

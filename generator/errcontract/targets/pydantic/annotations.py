@@ -1,0 +1,87 @@
+"""Annotations under which pydantic gives JSON Schema's verdict on a value."""
+
+import math
+from typing import NamedTuple
+
+from errcontract import patterns
+from errcontract.contract import Field, JsonType, Shape
+from errcontract.languages import python
+
+_EVERY_TYPE: tuple[JsonType, ...] = ("string", "number", "boolean", "array", "object", "null")
+
+
+class Annotation(NamedTuple):
+    """A type, the arguments of its `Field`, and further validators."""
+
+    type: str
+    limits: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        notes = [f"Field({', '.join(self.limits)})"] if self.limits else []
+        notes += self.checks
+        return f"Annotated[{', '.join([self.type, *notes])}]" if notes else self.type
+
+
+def declaration(field: Field, value: Annotation | None = None, *, fixed: bool = False) -> str:
+    """A field as a line of its class. A `fixed` one has one value, which Python need not give."""
+    value = value or annotation(field.shape)
+    name = python.attribute(field.symbol)
+    alias = () if name == field.name else (f"alias={python.string(field.name)}",)
+    if field.required:
+        default = " = _FIXED" if fixed else ""
+        return f"{name}: {value._replace(limits=(*alias, *value.limits))}{default}"
+    if _takes_null(field.shape):
+        marked = Annotation(value.type, (*alias, *value.limits), (*value.checks, "_NULLABLE"))
+        return f"{name}: {marked} = None"
+    if value.checks:
+        value = Annotation(str(value))
+    return f"{name}: {Annotation(f'{value.type} | None', (*alias, *value.limits))} = None"
+
+
+def annotation(shape: Shape | None) -> Annotation:
+    """The annotation of a value."""
+    if shape is None:
+        return Annotation("Any")
+    if shape.enum is not None:
+        kind = f"Literal{python.literal(shape.enum)}" if python.is_literal(shape) else "Any"
+        if all(each is None or isinstance(each, str) for each in shape.enum):
+            return Annotation(kind)
+        return Annotation(kind, checks=(f"_one_of({python.literal(shape.enum)[1:-1]})",))
+    types = [t for t in shape.types or _EVERY_TYPE if t != "integer" or "number" not in shape.types]
+    members = [_typed(shape, kind) for kind in sorted(types, key=lambda kind: kind == "null")]
+    if len(members) == 1:
+        return members[0]
+    if not shape.types and members == [_typed(Shape(), kind) for kind in _EVERY_TYPE]:
+        return Annotation("Any")
+    return Annotation(" | ".join(map(str, members)))
+
+
+def _takes_null(shape: Shape) -> bool:
+    if shape.enum is not None:
+        return None in shape.enum
+    return not shape.types or "null" in shape.types
+
+
+def _limits(**values: object) -> tuple[str, ...]:
+    return tuple(f"{key}={python.literal(v)}" for key, v in values.items() if v is not None)
+
+
+def _typed(shape: Shape, kind: JsonType) -> Annotation:
+    least, most = shape.minimum, shape.maximum
+    if kind == "string":
+        pattern = None if shape.pattern is None else patterns.to_python(shape.pattern)
+        limits = _limits(min_length=shape.min_length, max_length=shape.max_length, pattern=pattern)
+        return Annotation("str", limits, ("_DATED",) if shape.format == "date-time" else ())
+    if kind == "integer":
+        whole = _limits(ge=least and math.ceil(least), le=most and math.floor(most))
+        return Annotation("_Integer", whole)
+    if kind == "number":  # A float alone would round large integers.
+        return Annotation("int | float", _limits(ge=least, le=most))
+    if kind == "array":
+        limits = _limits(min_length=shape.min_items, max_length=shape.max_items)
+        return Annotation(f"list[{annotation(shape.items)}]", limits)
+    if kind == "object":
+        named = python.class_name(shape.type_name)
+        return Annotation(named or f"dict[str, {annotation(shape.values)}]")
+    return Annotation(python.SCALARS[kind])

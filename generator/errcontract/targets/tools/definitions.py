@@ -1,0 +1,74 @@
+"""The tools of a contract, before any provider's dialect: `report_error`, then the spec's own."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from errcontract.contract import Contract, Json, Position, Shape, Tool
+from errcontract.targets.tools import wording
+from errcontract.views import report, schema
+from errcontract.views.decisions import Decisions
+
+_MAX_LISTED_CODES = 250  # Past this, OpenAI limits the total length of an enum.
+
+
+class Definition(NamedTuple):
+    """A tool. The rules of a `rechecked` input may be left to prose, as the runtime checks them."""
+
+    name: str
+    description: str
+    input: dict[str, Json]
+    at: Position
+    output: dict[str, Json] | None = None
+    idempotent: bool | None = None
+    rechecked: bool = False
+
+
+def definitions(contract: Contract) -> list[Definition]:
+    """Every tool, with an object at the root of its input."""
+    found = [_report_error(contract)]
+    decisions = Decisions(contract)
+    for tool in contract.tools.values():
+        given = tool.input.schema if tool.input else {"properties": {}}
+        found.append(
+            Definition(
+                name=tool.name,
+                description=wording.describe_tool(contract, tool, decisions),
+                input={"type": "object", **given} | {"type": "object"},
+                at=tool.input.at if tool.input else tool.at,
+                output=_widened_output(contract, tool),
+                idempotent=tool.idempotent,
+            )
+        )
+    return found
+
+
+def _report_error(contract: Contract) -> Definition:
+    arguments = report.arguments(contract)
+    properties = {}
+    for name, field, encoded in arguments:
+        shape = replace(field.shape, description=wording.describe_field(contract, field))
+        if field.role == "code" and len(contract.errors) > _MAX_LISTED_CODES:
+            shape = replace(shape, enum=None)
+        properties[name] = _as_text(shape) if encoded else schema.shape_schema(shape)
+    required = [each.name for each in arguments if each.field.required]
+    root = {"type": "object", "properties": properties, "required": required}
+    return Definition("report_error", wording.REPORT_ERROR, root, contract.at, rechecked=True)
+
+
+def _as_text(shape: Shape) -> dict[str, Json]:
+    rules = schema.shape_schema(replace(shape, description=""))
+    return {"type": "string", "description": wording.describe_encoded(shape.description, rules)}
+
+
+def _widened_output(contract: Contract, tool: Tool) -> dict[str, Json] | None:
+    """A schema that takes the failure too, or some clients would throw it away."""
+    if tool.output is None:
+        return None
+    success = dict(tool.output.schema)
+    shared = {"$defs": success.pop("$defs")} if "$defs" in success else {}
+    if "type" in success and "object" not in success["type"]:  # SDKs wrap such values this way.
+        success = {"type": "object", "properties": {"result": success}, "required": ["result"]}
+    failure = schema.shape_schema(contract.envelope)
+    if contract.errors:  # The catalog would be repeated in every tool.
+        failure["properties"][contract.wire_name("code")] = {"type": "string"}
+    return {"type": "object", "anyOf": [success, failure], **shared}

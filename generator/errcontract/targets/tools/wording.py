@@ -1,0 +1,116 @@
+"""What models are told: the descriptions of tools and arguments, and the prompt."""
+
+import json
+
+from errcontract import names
+from errcontract.contract import Category, Contract, Field, Guard, Json, Tool
+from errcontract.diagnostics import printable
+from errcontract.languages import markdown
+from errcontract.rendering import render
+from errcontract.views.decisions import Decisions
+
+REPORT_ERROR = (
+    "Report that you could not finish your task. Your caller sees nothing but this report, so say"
+    " what failed, what you tried and what you finished. Finding nothing is not a failure. Leave"
+    " out what you do not know: never invent a value or a partial result."
+)
+_ADVICE = {
+    "retry": "wait, then try again",
+    "revise": "correct the input",
+    "reroute": "take one of the alternatives",
+    "escalate": "stop and report it",
+}
+_MAX_CODES_PER_ACTION = 10
+
+
+def describe_field(contract: Contract, field: Field) -> str:
+    """A field's description, with the meaning of its values where the role has any."""
+    parts = [field.shape.description]
+    if field.role == "category":
+        described = (each for each in contract.categories.values() if each.description)
+        parts += [f"{each.name}: {each.description}" for each in described]
+    elif field.role == "effect":
+        parts.append("Say none only if you are sure that nothing was changed.")
+    return " ".join(filter(None, parts))
+
+
+def describe_encoded(description: str, rules: dict[str, Json]) -> str:
+    """The description of an argument that is sent as JSON text."""
+    schema = f" Its schema: {json.dumps(rules, ensure_ascii=False)}" if rules else ""
+    return f"{description} Write it as JSON text, so a string has quotes.{schema}".lstrip()
+
+
+def describe_tool(contract: Contract, tool: Tool, decisions: Decisions) -> str:
+    """A tool's own description, then the errors to expect and what to do about them."""
+    lines = [f"A failure is JSON with `{contract.wire_name('category')}`, never an empty result."]
+    by_action: dict[str, list[str]] = {action: [] for action in _ADVICE}
+    for code in tool.errors:
+        by_action[decisions.for_code(tool.name, code).action].append(code)
+    for action, codes in by_action.items():
+        if codes:
+            more = len(codes) - _MAX_CODES_PER_ACTION
+            listed = ", ".join(codes[:_MAX_CODES_PER_ACTION]) + f" and {more} more" * (more > 0)
+            lines.append(f"On {listed}: {_ADVICE[action]}.")
+    lines += [_guard(each) for each in contract.guards if each.tool in (None, tool.name)]
+    if tool.idempotent is False:
+        effect = contract.wire_name("effect")
+        unless = f' unless `{effect}` is "none"' if effect else ""
+        lines.append(f"A failed call may have taken effect: check before repeating it{unless}.")
+    for name in tool.input.schema.get("properties", ()) if tool.input else ():
+        if "idempoten" in names.snake(name):
+            lines.append(f"When you repeat a call, reuse the same `{name}`.")
+    return "\n\n".join(filter(None, [tool.description, " ".join(lines)]))
+
+
+def prompt(contract: Contract) -> str:
+    """The text of `prompt.md`."""
+    fields = (*contract.envelope.fields, *contract.success.fields)
+    key = {each.role: _code(each.name) for each in fields if each.role}
+    errors = [
+        (
+            _code(error.code),
+            _code(error.category),
+            _text(error.description),
+            ", ".join(_code(each.name) for each in error.details.fields if each.required),
+        )
+        for error in contract.errors.values()
+        if not error.deprecated
+    ]
+    return render(
+        "tools/prompt.md.jinja",
+        key=key,
+        categories=[
+            (_code(name), _text(each.description), _what_to_do(contract, each, key))
+            for name, each in contract.categories.items()
+        ],
+        guards=[_text(_guard(each, named=True)) for each in contract.guards],
+        unsafe=[_code(name) for name, t in contract.tools.items() if t.idempotent is False],
+        errors=errors,
+    )
+
+
+def _guard(guard: Guard, *, named: bool = False) -> str:
+    what = " ".join(filter(None, [guard.category, guard.code])) or "any"
+    where = f" of {guard.tool}" if named and guard.tool else ""
+    return f"After {what} failure{where}, do not call it again. {guard.reason}"
+
+
+def _what_to_do(contract: Contract, category: Category, key: dict[Json, str]) -> str:
+    policy = contract.policy
+    if category.recovery == "revise":
+        return f"Correct the input, at most {policy.revisions} times, then stop and report it."
+    if category.recovery == "reroute" and "alternatives" in key:
+        return f"Take one of {key['alternatives']}. If there are none, stop and report it."
+    if category.recovery == "retry" and (category.retryable or "retryable" in key):
+        condition = f"If {key['retryable']} is true, wait" if "retryable" in key else "Wait"
+        budget = f"up to {policy.attempts} attempts in all"
+        return f"{condition} and try again, {budget}. Otherwise stop and report it."
+    return "Do not try again. Stop and report it."
+
+
+def _text(value: str) -> str:
+    return markdown.text(printable(" ".join(value.split())))
+
+
+def _code(value: str) -> str:
+    return markdown.code(printable(value), in_table=False)

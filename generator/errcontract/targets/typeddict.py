@@ -1,0 +1,142 @@
+"""The `typeddict` target: `typeddicts.py`, which works alone on the standard library."""
+
+import keyword
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from errcontract import names
+from errcontract.contract import Contract, Error, Field, Shape
+from errcontract.diagnostics import Report
+from errcontract.languages import python
+from errcontract.rendering import render as render_template
+from errcontract.views.payloads import payload_classes
+
+_TYPING = {"Any", "Literal", "Never", "NotRequired", "TypedDict", "TypeGuard", "Union"}
+_OF_CODE = ("category", "code", "details")
+# As a key in a class body, one of these would hide the type of that name from later keys.
+_HIDING = {"bool", "dict", "float", "int", "list", "str"}
+
+
+class _Key(NamedTuple):
+    name: str
+    annotation: str
+    doc: str
+
+
+class _Class(NamedTuple):
+    """A TypedDict. Its `quoted` keys cannot be written in a class body, so a base has them."""
+
+    name: str
+    bases: str
+    doc: str
+    keys: list[_Key]
+    quoted: list[_Key]
+
+
+def render(contract: Contract, report: Report) -> dict[str, str]:
+    """The one module."""
+    error = python.class_name(contract.envelope.type_name)
+    classes = [*_inner(contract.envelope), *_failures(contract), *_successes(contract)]
+    own = [each.name for each in classes if not each.name.startswith("_")]
+    union = names.union_name(contract.envelope.type_name)
+    payloads = payload_classes(contract, "typeddict", {*own, union, *names.FIXED_TYPES}, report)
+    used = python.names_in(key.annotation for each in classes for key in each.keys + each.quoted)
+    used |= {"Literal", "TypedDict", "TypeGuard", *(["Union"] if contract.errors else [])}
+    flag, empty = contract.envelope.role("flag"), contract.success.role("empty")
+    members = [each.name for each in classes if "_Common" in each.bases and each.name != error]
+    text = render_template(
+        "typeddict/typeddicts.py.jinja",
+        doc=python.docstring(contract.description or "Types of a tool's results.", 0),
+        imports=python.imports([*(("typing", name) for name in used & _TYPING), *payloads.imports]),
+        exported=["ErrorCategory", *own, union, "ToolResult", *payloads.names, "is_error"]
+        + (["is_empty", "is_data"] if empty else []),
+        categories=python.table(list(contract.categories), lead=len("ErrorCategory = Literal")),
+        classes=classes,
+        payloads=payloads.source,
+        error=error,
+        success=python.class_name(contract.success.type_name),
+        union=union,
+        members=members,
+        flag=python.string(flag.name) if flag and flag.required else None,
+        category=python.string(contract.wire_name("category") or ""),
+        empty=empty and python.string(empty.name),
+    )
+    return {f"{contract.name}/typeddicts.py": python.HEADER + text}
+
+
+def _key(field: Field, annotation: str = "") -> _Key:
+    kind = (
+        "ErrorCategory" if field.role == "category" else python.annotation(field.shape, named=True)
+    )
+    kind = annotation or kind
+    return _Key(
+        field.name,
+        kind if field.required else f"NotRequired[{kind}]",
+        python.field_doc(field.shape),
+    )
+
+
+def _class(name: str, doc: str, keys: Iterable[_Key], base: str = "") -> _Class:
+    plain, quoted = [], []
+    for key in keys:
+        is_name = key.name.isascii() and key.name.isidentifier() and not keyword.iskeyword(key.name)
+        if is_name and key.name[0].islower() and key.name not in _HIDING:
+            plain.append(key)
+        else:
+            quoted.append(key._replace(name=python.string(key.name)))
+    bases = ", ".join(filter(None, [base, f"_{name.lstrip('_')}_Keys" if quoted else ""]))
+    return _Class(
+        python.class_name(name), bases or "TypedDict", python.docstring(doc), plain, quoted
+    )
+
+
+def _object(shape: Shape, doc: str) -> _Class:
+    return _class(shape.type_name, shape.description or doc, map(_key, shape.fields))
+
+
+def _inner(shape: Shape) -> Iterator[_Class]:
+    for each in shape.walk():
+        if each.type_name and each is not shape:
+            yield _object(each, f"A part of {shape.type_name}.")
+
+
+def _failures(contract: Contract) -> Iterator[_Class]:
+    envelope = contract.envelope
+    if not contract.errors:
+        yield _object(envelope, "A failure.")
+        return
+    varying = [each for each in envelope.fields if each.role in _OF_CODE]
+    common = (_key(each) for each in envelope.fields if each not in varying)
+    yield _class("_Common", "What every failure has, whatever its code.", common)
+
+    def keys(code_type: str) -> Iterator[_Key]:
+        return (_key(each, code_type if each.role == "code" else "") for each in varying)
+
+    yield _class(envelope.type_name, envelope.description or "A failure.", keys("str"), "_Common")
+    if not any(each.role == "code" and each.required for each in varying):
+        yield _class("_Uncoded", "A failure without a code.", keys("Never"), "_Common")
+    for error in contract.errors.values():
+        if error.details.fields:
+            yield from _inner(error.details)
+            yield _object(error.details, f"The details of {error.code}.")
+        doc = "Deprecated. " * error.deprecated + (error.description or error.code)
+        yield _class(error.type_name, doc, (_of_code(each, error) for each in varying), "_Common")
+
+
+def _of_code(field: Field, error: Error) -> _Key:
+    if field.role != "details":
+        value = error.code if field.role == "code" else error.category
+        return _Key(field.name, f"Literal[{python.string(value)}]", "")
+    return _key(replace(field, shape=error.details, required=field.required or error.needs_details))
+
+
+def _successes(contract: Contract) -> Iterator[_Class]:
+    success, empty = contract.success, contract.success.role("empty")
+    yield from _inner(success)
+    yield _object(success, "The result of a call that worked.")
+    if empty:
+        rest = [_key(each) for each in success.fields if each is not empty]
+        nothing = _key(replace(empty, required=True), "Literal[True]")
+        yield _class("EmptyResult", "The call found nothing.", [*rest, nothing])
+        yield _class("DataResult", "The call found data.", [*rest, _key(empty, "Literal[False]")])
