@@ -1,0 +1,63 @@
+/** Reads JSON text, and as much as can be trusted of JSON text that breaks off. */
+
+import type { JsonObject } from "./json.js";
+import { lengthOf } from "./text.js";
+
+// A string may lack its closing quote, so that the search never starts again inside one.
+const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
+const NOT_FINITE = new RegExp(`${STRING}|(NaN|-?Infinity)`, "g");
+const STRUCTURE = new RegExp(`${STRING}|[[\\]{}]`, "g");
+const SCALAR = /true|false|null|NaN|-?Infinity|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
+const MEMBER = /\s*[{,]\s*"([^"\\]{0,200})"\s*:\s*/y;
+
+/** The value of JSON text, or undefined. Python writes NaN and Infinity bare; they read as text. */
+export function parse(text: string): unknown {
+  try {
+    const bare = text.includes("NaN") || text.includes("Infinity");
+    const quote = (token: string, word?: string): string => (word ? `"${word}"` : token);
+    return JSON.parse(bare ? text.replace(NOT_FINITE, quote) : text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The members of an object up to where its text breaks, and how much was left unread, if any. */
+export function leadingMembers(text: string, start: number): [JsonObject, JsonObject | undefined] {
+  const members: [string, unknown][] = [];
+  let position = start;
+  let broken = "text";
+  for (let member; (member = matchAt(MEMBER, text, position));) {
+    const from = position + member[0].length;
+    const to = endOfValue(text, from);
+    const [name = "", value] = [member[1], parse(text.slice(from, to))];
+    if (value === undefined) {
+      broken = name;
+      break;
+    }
+    members.push([name, value]);
+    position = to;
+  }
+  const rest = text.slice(position);
+  const whole = rest.trimStart().startsWith("}");
+  return [Object.fromEntries(members), whole ? undefined : { [broken]: lengthOf(rest) }];
+}
+
+/** Where the value that starts at a position ends, if it is well formed. */
+function endOfValue(text: string, start: number): number {
+  if (!/["[{]/.test(text.charAt(start))) {
+    return start + (matchAt(SCALAR, text, start)?.[0].length ?? 0);
+  }
+  let [position, depth] = [start, 0];
+  do {
+    const token = matchAt(STRUCTURE, text, position);
+    if (!token) return start;
+    position = token.index + token[0].length;
+    depth += Number("[{".includes(token[0])) - Number("]}".includes(token[0]));
+  } while (depth > 0);
+  return position;
+}
+
+function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
+  pattern.lastIndex = position;
+  return pattern.exec(text);
+}

@@ -1,0 +1,30 @@
+/** Text, measured in code points as JSON Schema measures it. */
+
+const SURROGATE = /[\ud800-\udfff]/;
+
+export function lengthOf(text: string): number {
+  if (!SURROGATE.test(text)) return text.length;
+  let count = 0;
+  for (const _ of text) count += 1;
+  return count;
+}
+
+/** Text of at most `limit` characters, with its head and tail kept. */
+export function clip(text: string, limit: number): string {
+  if (lengthOf(text) <= limit) return text;
+  if (limit <= 0) return "";
+  const tail = Math.floor((limit - 1) / 3);
+  const first = [...text.slice(0, 2 * limit)].slice(0, limit - 1 - tail);
+  const last = tail > 0 ? [...text.slice(-2 * tail)].slice(-tail) : [];
+  return `${first.join("")}…${last.join("")}`;
+}
+
+/** A name without its case and separators, so that other spellings of it compare equal. */
+export function loose(name: string): string {
+  return name.replace(/[-_]/g, "").toLowerCase();
+}
+
+/** What comes before the first `separator`, or all of the text. */
+export function before(text: string, separator: string): string {
+  return text.split(separator, 1)[0] ?? "";
+}
