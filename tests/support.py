@@ -50,7 +50,7 @@ def write_spec(folder, spec, name="errors.yaml"):
     order = "schemas/order.json"
     (folder / order).write_bytes((ORDERS.parent / order).read_bytes())
     text = spec if isinstance(spec, str) else json.dumps(spec, indent=1, ensure_ascii=False)
-    (folder / name).write_text(text, "utf-8")
+    (folder / name).write_text(text.replace("\u2028", "\\u2028"), "utf-8")  # YAML would fold it.
     return folder / name
 
 

@@ -4,14 +4,13 @@ import logging
 from collections.abc import Iterator
 
 from ._contract import IDEMPOTENT, NAME
-from ._decide import decide, guard_of
-from ._envelope import Envelope, amended, facts, policy, repair
+from ._decide import guard_of
+from ._envelope import Envelope, amended, caution, facts, policy, repair
 from ._exceptions import class_names, sign_of
 from ._read import carried, read
 from ._signs import Sign, envelope_of, matched
 
 _MAX_CAUSES = 50
-_URGENCY = ("retry", "revise", "reroute", "escalate")
 # Libraries call these a failed connection too, though the cause knows better.
 _DECISIVE = frozenset({"ssl.SSLError", "socket.gaierror"})
 _WRAPPERS = frozenset({"urllib.URLError", "urllib3.HTTPError", "requests.RequestException"})
@@ -111,7 +110,7 @@ def _gravest(envelopes: list[Envelope], tool: str | None) -> Envelope:
         return (
             guard_of(read(envelope), tool) is not None,
             not policy.invites_retry(known),
-            _URGENCY.index(decide(envelope, tool=tool).action),
+            caution(known["category"]),
             known.get("retry_after_ms", 0),
         )
 

@@ -122,12 +122,13 @@ def _settle_category(payload: Envelope, aside: dict[str, Any]) -> bool:
         else:
             aside[name] = claimed
         return loose(claimed.strip()) not in ("", *map(loose, CATEGORIES))
-    if implied and implied != claimed and _caution(implied) >= _caution(claimed):
+    if implied and implied != claimed and caution(implied) >= caution(claimed):
         aside[name], payload[name] = claimed, implied
     return True
 
 
-def _caution(category: str) -> int:
+def caution(category: str) -> int:
+    """The higher, the less that a category lets a caller do on its own."""
     return _CAUTION.index(CATEGORIES[category]["recovery"])
 
 

@@ -72,7 +72,9 @@ def _grpc(error: Any, names: list[str]) -> Sign | None:
     for key, value in getattr(error, "trailing_metadata", tuple)() or ():
         if key == "grpc-retry-pushback-ms":
             wait_ms, refused = (int(value), False) if value.isdigit() else (None, True)
-        elif key == "grpc-status-details-bin" and (found := re.search(_RETRY_INFO, value, re.S)):
+        elif key == "grpc-status-details-bin" and (
+            found := re.search(_RETRY_INFO, value, re.DOTALL)
+        ):
             seconds, nanoseconds = (_varint(each or b"") for each in found.groups())
             wait_ms = seconds * 1000 - -nanoseconds // 1_000_000
     brief = name == "RESOURCE_EXHAUSTED" and wait_ms is not None

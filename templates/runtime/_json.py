@@ -80,10 +80,8 @@ def _simpler(value: Any) -> Any:
             return base(value)
     if isinstance(value, bytes | bytearray):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, Mapping) or kind.__name__ == "Row":
-        return dict(
-            value.items() if isinstance(value, Mapping) else getattr(value, "_mapping", value)
-        )
+    if isinstance(value, Mapping):
+        return dict(value.items())
     if isinstance(value, list | tuple | deque | ValuesView):
         return list(value)
     if isinstance(value, Set):
@@ -93,6 +91,8 @@ def _simpler(value: Any) -> Any:
     if hasattr(kind, "__dataclass_fields__"):
         fields = kind.__dataclass_fields__.items()
         return {name: getattr(value, name, None) for name, field in fields if field.repr}
+    if kind.__name__ == "Row":  # Of sqlite3 or SQLAlchemy.
+        return dict(getattr(value, "_mapping", value))
     for method in ("isoformat", "tolist"):
         if hasattr(kind, method):
             return getattr(value, method)()

@@ -5,25 +5,25 @@ from typing import Any
 
 from ._contract import SENSITIVE
 from ._json import loose
-from ._rules import SECRET_KEY, SECRET_TEXTS
+from ._rules import SECRET_CLUES, SECRET_KEY, SECRET_TEXTS
 from ._shapes import Rule, checker
 
 REDACTED = "[redacted]"
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _SENSITIVE = frozenset(map(loose, SENSITIVE))
-_SECRET_TEXTS = [re.compile(pattern, _FLAGS) for pattern in SECRET_TEXTS]
+_CLUES = frozenset(clue for clues in SECRET_CLUES for clue in clues)
 _secret_key = re.compile(SECRET_KEY, _FLAGS).search
 _MAX_ECHOES = 32
 _SHORTEST_ECHO = 5
-_SHORTEST_SECRET_TEXT = 5
 
 
 def redact_text(text: str) -> str:
     """Text without the credentials in URLs, headers, assignments and well-known token shapes."""
-    if len(text) >= _SHORTEST_SECRET_TEXT:
-        for pattern in _SECRET_TEXTS:
-            text = pattern.sub(_keep_lead, text)
+    seen = set(filter(text.lower().__contains__, _CLUES))
+    for pattern, clues in zip(SECRET_TEXTS, SECRET_CLUES, strict=True) if seen else ():
+        if not seen.isdisjoint(clues):
+            text = re.sub(pattern, _keep_lead, text, flags=_FLAGS)
     return text
 
 

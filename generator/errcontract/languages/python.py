@@ -13,8 +13,8 @@ from errcontract.contract import Json, Shape
 from errcontract.rendering import NOTICE
 
 WIDTH = 100
-HEADER = f"# {NOTICE}\n# fmt: off\n# isort: skip_file\n"
-"""Starts every generated file, and keeps a service's formatter from changing it."""
+HEADER = f"# {NOTICE}\n# fmt: off\n# isort: skip_file\n# ruff: noqa\n"
+"""Starts every generated file, and keeps a service's formatter and fixer from changing it."""
 
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _NAME = re.compile(r"\w+")

@@ -136,21 +136,28 @@ _SECRET_WORDS = (
 )
 
 # Patterns that mean the same in Python and JavaScript, ignoring case, and run in linear time.
-# In each of the text patterns, group 1 stays and the rest of the match is the secret.
+# In each of the text patterns, group 1 stays and the rest of the match is the secret. Each
+# has clues, one of which is in any match: Python looks for those first, as that is far quicker.
 _SECRET_KEY = rf"(?:{_SECRET_WORDS}|^auth|^pwd)$"
-_SECRET_TEXTS = [
-    r"(://)[^\s/\"'<>]{1,512}(?=@)",
-    r"([?&](?:key|sig|auth|code|jwt|pass|pwd|appid)=)[^\s&#\"'<>]+",
-    r"((?:authorization|cookie)\\?[\"']?\s{0,4}[:=,]\s{0,4}b?\\?[\"'])[^\"'\\\r\n]+",
-    r"((?:authorization|cookie)\s{0,4}[:=])(?!\s{0,4}b?\\?[\"'])[^\r\n]+",
-    rf"((?:{_SECRET_WORDS})\\?[\"']?\s{{0,4}}[:=]\s{{0,4}}b?\\?\")[^\"\r\n]+",
-    rf"((?:{_SECRET_WORDS})[\"']?\s{{0,4}}[:=]\s{{0,4}}b?')[^'\r\n]+",
-    rf"((?:{_SECRET_WORDS}|pwd)=|(?:password|api[-_]?key|[-_]token|[-_]secret): )[^\s&;\"'\\]+",
-    r"(\bbearer )(?=[\w.~+/=-]{0,64}[\d._-])[\w.~+/=-]{6,}",
-    r"(^|[^\w-])(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|xox[abprs]-|AIza)[\w-]{16,}",
-    r"(^|[^\w-])(?:AKIA[a-z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-    r"(-----BEGIN [a-z ]{0,20}PRIVATE KEY-----)[\sa-z0-9+/=\\]+",
-]
+_HEADER_CLUES = "authorization cookie"
+_WORD_CLUES = f"{_HEADER_CLUES} pass pwd secret credential signature key token"
+_SECRET_TEXTS = {
+    r"(://)[^\s/\"'<>]{1,512}(?=@)": "://",
+    r"([?&](?:key|sig|auth|code|jwt|pass|pwd|appid)=)[^\s&#\"'<>]+": "=",
+    r"((?:authorization|cookie)\\?[\"']?\s{0,4}[:=,]\s{0,4}b?\\?[\"'])[^\"'\\\r\n]+": _HEADER_CLUES,
+    r"((?:authorization|cookie)\s{0,4}[:=])(?!\s{0,4}b?\\?[\"'])[^\r\n]+": _HEADER_CLUES,
+    rf"((?:{_SECRET_WORDS})\\?[\"']?\s{{0,4}}[:=]\s{{0,4}}b?\\?\")[^\"\r\n]+": _WORD_CLUES,
+    rf"((?:{_SECRET_WORDS})[\"']?\s{{0,4}}[:=]\s{{0,4}}b?')[^'\r\n]+": _WORD_CLUES,
+    rf"((?:{_SECRET_WORDS}|pwd)=|(?:password|api[-_]?key|[-_]token|[-_]secret): )[^\s&;\"'\\]+": (
+        _WORD_CLUES
+    ),
+    r"(\bbearer )(?=[\w.~+/=-]{0,64}[\d._-])[\w.~+/=-]{6,}": "bearer",
+    r"(^|[^\w-])(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|xox[abprs]-|AIza)[\w-]{16,}": (
+        "sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ xox aiza"
+    ),
+    r"(^|[^\w-])(?:AKIA[a-z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)": "akia eyj",
+    r"(-----BEGIN [a-z ]{0,20}PRIVATE KEY-----)[\sa-z0-9+/=\\]+": "-----begin",
+}
 
 COMMON: dict[str, Json] = {
     "HTTP_STATUSES": _HTTP_STATUSES,
@@ -176,10 +183,11 @@ COMMON: dict[str, Json] = {
     "JSONRPC_CODES": _JSONRPC_CODES,
     "ERRNOS": _ERRNOS,
     "SECRET_KEY": _SECRET_KEY,
-    "SECRET_TEXTS": _SECRET_TEXTS,
+    "SECRET_TEXTS": list(_SECRET_TEXTS),
 }
 
 PYTHON: dict[str, Json] = {
+    "SECRET_CLUES": [clues.split() for clues in _SECRET_TEXTS.values()],
     "EXCEPTIONS": _PYTHON_EXCEPTIONS,
     "PACKAGE_ALIASES": {"httpx2": "httpx", "httpcore2": "httpcore", "psycopg2": "psycopg"},
 }

@@ -113,4 +113,4 @@ def _text(value: str) -> str:
 
 
 def _code(value: str) -> str:
-    return markdown.code(printable(value), in_table=False)
+    return markdown.code(printable(value))

@@ -1,0 +1,307 @@
+import asyncio
+import errno
+import json
+import os
+import socket
+import sqlite3
+import ssl
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import httpx
+import psycopg
+import pytest
+import requests
+
+from support import ORDERS, rows, spec_data
+
+UPSTREAM = [each for each in rows("upstream.jsonl") if each["basis"] != "ambiguous"]
+NOW = 1767225600  # The start of 2026.
+QUOTA = (429, {"Content-Type": "application/json"}, '{"error": {"type": "insufficient_quota"}}')
+
+
+def caught(call, *arguments):
+    with pytest.raises(Exception) as raised:  # noqa: B017
+        call(*arguments)
+    return raised.value
+
+
+@pytest.fixture(scope="module")
+def grpc_error():
+    """Has a real server fail with a status, and gives the client's exception."""
+    wanted = {}
+
+    def fail(_, context):
+        context.set_trailing_metadata(wanted["metadata"])
+        context.abort(grpc.StatusCode[wanted["name"]], "No")
+
+    server = grpc.server(ThreadPoolExecutor(1))
+    handlers = {"Call": grpc.unary_unary_rpc_method_handler(fail)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("S", handlers)])
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+
+    def provoke(name, delay=None):
+        metadata = []
+        if delay:
+            seconds, nanoseconds = divmod(round(float(delay[:-1]) * 1e9), 10**9)
+            duration = b"\x08" + varint(seconds) + b"\x10" + varint(nanoseconds)
+            detail = block(1, b"type.googleapis.com/google.rpc.RetryInfo") + block(
+                2, block(1, duration)
+            )
+            metadata = [("grpc-status-details-bin", b"\x08\x08" + block(3, detail))]
+        wanted.update(name=name, metadata=metadata)
+        return caught(channel.unary_unary("/S/Call"), b"")
+
+    with grpc.insecure_channel(f"127.0.0.1:{port}") as channel:
+        yield provoke
+    server.stop(0)
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def block(field, data):
+    return bytes([field << 3 | 2, len(data)]) + data
+
+
+def exception_for(kind, given, grpc_error):
+    if kind == "grpc":
+        return grpc_error(given["name"], given.get("details", [{}])[0].get("retryDelay"))
+    if kind == "sqlstate":
+        made = psycopg.errors.lookup(given["code"]) if given["code"] else psycopg.OperationalError
+        return made(given.get("message", "No"))
+    if kind == "sqlite":
+        error = sqlite3.OperationalError(given["message"])
+        error.sqlite_errorcode = given["code"]
+        return error
+    if kind == "jsonrpc":
+        from mcp import MCPError
+
+        return MCPError(given["code"], "No")
+    if given["exception"] == "socket.gaierror":
+        return socket.gaierror(getattr(socket, given["errno"]), "No")
+    if "errno" in given:
+        return OSError(getattr(errno, given["errno"]), "No")
+    return ssl.SSLCertVerificationError("No")
+
+
+@pytest.mark.parametrize("case", UPSTREAM, ids=lambda case: case["id"])
+def test_upstream_cases(rt, grpc_error, case):
+    given = case["input"]
+    if case["kind"] == "http":
+        body = given.get("body")
+        body = json.dumps(body) if isinstance(body, dict) else body
+        envelope = rt.classify_http(given["status"], given["headers"], body, now=given.get("now"))
+    else:
+        envelope = rt.classify(exception_for(case["kind"], given, grpc_error))
+    assert rt.validate(envelope) == []
+    assert envelope["errorCategory"] in case["category"]
+    assert envelope.get("retryAfterMs") == case.get("retry_after_ms")
+    assert envelope.get("effect") != "none"
+    if given.get("idempotent") is False:
+        assert rt.decide(envelope, tool="process_refund").action == "escalate"
+    else:
+        assert envelope["isRetryable"] == case["retryable"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "wait"),
+    [
+        ({"Retry-After": "Thu, 01 Jan 2026 00:00:30 GMT"}, 30000),
+        ({"Retry-After": "Thursday, 01-Jan-26 00:00:30 GMT"}, 30000),
+        ({"Retry-After": "Thu Jan  1 00:00:30 2026"}, 30000),
+        ({"Retry-After": "Sunday, 06-Nov-94 08:49:37 GMT"}, 0),
+        (
+            {
+                "Retry-After": "Thu, 01 Jan 2026 01:00:05 GMT",
+                "Date": "Thu, 01 Jan 2026 01:00:00 GMT",
+            },
+            5000,
+        ),
+        ({"Retry-After": "Thu, 01 Jan 0000 00:00:30 GMT"}, 0),
+        ([(b"RETRY-AFTER", b" 007 ")], 7000),
+        ({"Retry-After": "0"}, 0),
+        ({"Retry-After": "1.1"}, 1100),
+        ({"Retry-After": "2, 5"}, 5000),
+        ({"Retry-After": "9" * 400}, 2**53 - 1),
+        ({"Retry-After": "-1"}, None),
+        ({"Retry-After": "nan"}, None),
+        ({"retry-after-ms": "soon", "Retry-After": "2"}, 2000),
+        ({"RateLimit-Remaining": "0", "RateLimit-Reset": "12"}, 12000),
+    ],
+    ids=lambda each: str(each)[:50],
+)
+def test_every_form_of_wait(rt, headers, wait):
+    assert rt.classify_http(503, headers, now=NOW).get("retryAfterMs") == wait
+
+
+def with_aiohttp(url):
+    import aiohttp
+
+    async def call():
+        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=0.4)) as session:
+            (await session.get(url)).raise_for_status()
+
+    asyncio.run(call())
+
+
+def with_async_httpx(url):
+    async def call():
+        async with httpx.AsyncClient(timeout=0.4) as client:
+            (await client.get(url)).raise_for_status()
+
+    asyncio.run(call())
+
+
+def with_openai(url):
+    import openai
+
+    openai.OpenAI(base_url=url, api_key="dummy", max_retries=0, timeout=0.4).models.list()
+
+
+def with_anthropic(url):
+    import anthropic
+
+    anthropic.Anthropic(base_url=url, api_key="dummy", max_retries=0, timeout=0.4).models.list()
+
+
+def with_botocore(url):
+    import botocore.config
+    import botocore.session
+
+    config = botocore.config.Config(retries={"total_max_attempts": 1}, read_timeout=0.4)
+    keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy"}
+    session = botocore.session.get_session()
+    session.create_client(
+        "sqs", "eu-north-1", endpoint_url=url, config=config, **keys
+    ).list_queues()
+
+
+CLIENTS = {
+    "httpx": lambda url: httpx.get(url, timeout=0.4).raise_for_status(),
+    "async httpx": with_async_httpx,
+    "requests": lambda url: requests.get(url, timeout=0.4).raise_for_status(),
+    "urllib": lambda url: urllib.request.urlopen(url, timeout=0.4),
+    "aiohttp": with_aiohttp,
+    "openai": with_openai,
+    "anthropic": with_anthropic,
+    "botocore": with_botocore,
+}
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_real_clients(rt, upstream, closed_url, name):
+    def verdict(url):
+        envelope = rt.classify(caught(CLIENTS[name], url))
+        return envelope["errorCategory"], envelope["isRetryable"], envelope.get("retryAfterMs")
+
+    for url in (closed_url, upstream("hang").url, upstream("drop").url):
+        assert verdict(url) == ("transient", True, None)
+    assert verdict(upstream((503, {"Retry-After": "2"}, "")).url) == ("transient", True, 2000)
+    assert verdict(upstream(403).url) == ("permission", False, None)
+    if name not in ("aiohttp", "botocore"):  # Their exceptions do not keep such a body.
+        assert verdict(upstream(QUOTA).url) == ("business", False, None)
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_a_bad_certificate_is_no_passing_fault(rt, upstream, certificate, name):
+    server = upstream(200, tls=certificate)
+    envelope = rt.classify(caught(CLIENTS[name], server.url.replace("http:", "https:")))
+    assert (envelope["errorCategory"], envelope["isRetryable"]) == ("other", False)
+    assert "certificate" in envelope["message"].lower()
+
+
+def test_real_sqlite(rt, tmp_path):
+    first, second = (sqlite3.connect(tmp_path / "db", timeout=0) for _ in range(2))
+    first.executescript("create table t (a unique); insert into t values (1)")
+    reader = sqlite3.connect(f"file:{tmp_path}/db?mode=ro", uri=True)
+    errors = [
+        caught(first.execute, "select b from t"),
+        caught(reader.execute, "delete from t"),
+        caught(first.execute, "insert into t values (1)"),
+        caught(second.execute, "delete from t"),
+    ]
+    categories = [rt.classify(each)["errorCategory"] for each in errors]
+    assert categories == ["validation", "permission", "business", "transient"]
+
+
+def test_real_postgresql(rt, postgres):
+    def connect(user, password):
+        return psycopg.connect(postgres, user=user, password=password, autocommit=True)
+
+    with connect("postgres", "dummy") as admin:
+        admin.execute("create role limited login password 'dummy' connection limit 0")
+        admin.execute("create table t (a text unique); insert into t values ('private row')")
+        duplicate = rt.classify(caught(admin.execute, "insert into t select a from t"))
+    wrong = rt.classify(caught(connect, "postgres", "wrong"))
+    crowded = rt.classify(caught(connect, "limited", "dummy"))
+    assert (wrong["errorCategory"], wrong["isRetryable"]) == ("permission", False)
+    assert (crowded["errorCategory"], crowded["isRetryable"]) == ("transient", True)
+    assert duplicate["errorCategory"] == "business"
+    assert "private row" not in str(duplicate)
+
+
+def test_an_unknown_exception_is_logged_and_kept_from_the_model(rt, caplog):
+    envelope = rt.classify(ValueError("row 7 of the payroll"))
+    assert (envelope["errorCategory"], envelope["isRetryable"]) == ("other", False)
+    assert "payroll" not in str(envelope)
+    assert "payroll" in caplog.text
+
+
+def test_a_cause_counts_but_a_bug_in_a_handler_does_not(rt):
+    wrapped, bug = RuntimeError(), KeyError()
+    wrapped.__cause__ = bug.__context__ = TimeoutError()
+    wrapped.__cause__.__cause__ = wrapped
+    assert [rt.classify(each)["isRetryable"] for each in (wrapped, bug)] == [True, False]
+
+
+def test_a_group_is_retried_only_if_all_of_it_may_be(rt):
+    def group(*members):
+        return rt.classify(ExceptionGroup("", [ExceptionGroup("", [TimeoutError()]), *members]))
+
+    assert group(ConnectionResetError())["isRetryable"] is True
+    assert group(KeyError())["isRetryable"] is False
+    assert group(KeyError(), PermissionError())["errorCategory"] == "permission"
+    assert group(rt.RateLimited(service="a", retry_after_ms=9))["effect"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    "signal",
+    [
+        asyncio.CancelledError(),
+        KeyboardInterrupt(),
+        SystemExit(),
+        BaseExceptionGroup("", [KeyboardInterrupt()]),
+    ],
+)
+def test_requests_to_stop_pass_through(rt, signal):
+    def tool():
+        raise signal
+
+    for call in (lambda: rt.classify(signal), rt.recover()(tool)):
+        with pytest.raises(type(signal)):
+            call()
+
+
+def test_the_specs_matches_come_first(rt, renamed, build):
+    denied = PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    assert rt.classify(denied, tool="process_refund")["code"] == "REFUND_FORBIDDEN"
+    assert "code" not in rt.classify(denied, tool="search_orders")
+    locked = renamed.runtime.classify_http(423, {"Retry-After": "1"})
+    assert (locked["id"], locked["wait-ms"], locked.get("changed")) == ("depot.closed", 1000, None)
+    assert renamed.runtime.classify(psycopg.errors.LockNotAvailable())["changed"] == "unknown"
+    spec = spec_data(ORDERS)
+    spec["errors"]["SLOW"] = {
+        "category": "business",
+        "matches": [{"exception": "httpx.TimeoutException"}],
+    }
+    assert build(spec, "runtime").runtime.classify(httpx.ReadTimeout(""))["code"] == "SLOW"
+
+
+def test_verdicts_go_to_the_categories_that_cover_them(renamed, minimal):
+    found = [renamed.runtime.classify_http(status, {})["class"] for status in (503, 400, 403, 501)]
+    assert found == ["flaky", "bad-input", "refused", "mystery"]
+    assert minimal.runtime.classify_http(500, {"x-should-retry": "false"})["kind"] == "broken"
