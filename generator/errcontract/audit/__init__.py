@@ -7,7 +7,7 @@ from pathlib import Path
 from errcontract.audit.checks import Checker, Verdict
 from errcontract.audit.printing import Printer
 from errcontract.audit.protocol import Session
-from errcontract.audit.records import Record, records
+from errcontract.audit.records import Record, read_records
 from errcontract.audit.tally import Tally
 from errcontract.contract import Position
 from errcontract.diagnostics import Report
@@ -48,7 +48,7 @@ def _read(file: str, failures: list[OSError]) -> Iterator[Record]:
     """A file's records. A failure to read is noted, and is not confused with one to print."""
     try:
         with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
-            yield from records(stream)
+            yield from read_records(stream)
     except OSError as error:
         failures.append(error)
 

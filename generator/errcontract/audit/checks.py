@@ -1,11 +1,12 @@
 """The rules for one record. The contract's own runtime reads, validates and finds secrets."""
 
 import importlib
-import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from errcontract.audit import protocol
 from errcontract.audit.wording import says_nothing
 from errcontract.contract import Contract, Json, Role
 from errcontract.diagnostics import Severity
@@ -52,7 +53,8 @@ class Checker:
         self._read, self._validate = runtime.read, runtime.validate
         self._unwrap, self._is_empty = module("_unwrap").unwrap, module("_read")._is_empty
         self._respelled, self._facts = module("_envelope").respelled, module("_envelope").facts
-        self._redact, self._rule_for = module("_redact").redact, module("_validate").rule_for
+        self._redact = module("_redact").redact
+        self._rule_for = cache(module("_validate").rule_for)
         self._encode, self._check_success = module("_json").encode, module("_success")._check
         self._names: dict[Role, str] = {f.role: f.name for f in contract.envelope.fields if f.role}
         shapes = [
@@ -64,38 +66,45 @@ class Checker:
 
     def judge(self, record: Json, size: int) -> Verdict:
         """The verdict on a record that took `size` characters in its file."""
-        found = self._unwrap(record)
+        result = protocol.result_of(record)
+        body, flagged = protocol.body_of(result)
+        found = self._unwrap(body, flagged)
         if found.failure is None:
             return self._success(found.data)
         failure, known = found.failure, self._facts(found.failure)
+        written = self._as_written(body, failure, 0) if found.structured else None
         faults: list[Fault] = []
-        written = self._as_written(record, failure, 0) if found.structured else None
-        if _is_unflagged_result(record, written):
+        if not flagged and result is not written and protocol.claims_success(result):
             faults.append(("failure-as-success", "the result holds a failure, but is not flagged"))
-        if found.structured:
-            problems = self._validate(written or failure)
-            faults += self._violation(problems, cut=found.cut)
-            faults += self._advice(known)
-        else:
+        code = known.get("code")
+        in_catalog = isinstance(code, str) and code in self._contract.errors
+        clean = self._redact(failure, self._rule_for(code if in_catalog else None))
+        if not found.structured:
             faults.append(("unstructured-error", "the failure has no envelope, so no category"))
-        message, code = known.get("message", ""), known.get("code")
-        if isinstance(message, str) and says_nothing(message, code, known.get("category")):
-            faults.append(("vague-message", "the message does not say what failed or why"))
-        clean = self._redact(failure, self._rule_for(code))
+            return Verdict("error", [*faults, *self._content(failure, known, clean, size)])
+        problems = self._validate(written or failure)
+        faults += self._violation(problems, cut=found.cut) if problems or found.cut else ()
+        faults += self._advice(known)
+        faults += self._content(failure, known, clean, size)
+        category = known.get("category")
+        if problems or category is None:
+            category = self._read(record).error[self._names["category"]]
+        code = code if in_catalog else clean.get(self._names.get("code"))
+        return Verdict("error", faults, category, code if isinstance(code, str) else None)
+
+    def _content(self, failure: Json, known: Json, clean: Json, size: int) -> Iterator[Fault]:
+        """The faults that any failure may have. `clean` is the failure after redaction."""
+        message = known.get("message", "")
+        if isinstance(message, str) and says_nothing(
+            message, known.get("code"), known.get("category")
+        ):
+            yield "vague-message", "the message does not say what failed or why"
         if clean != failure:
             places = dict.fromkeys(map(self._path, _differences(failure, clean, ())))
-            faults.append(("likely-secret", f"likely a secret in {_some(list(places), ', ')}"))
+            yield "likely-secret", f"likely a secret in {_some(list(places), ', ')}"
         budget = self._contract.policy.max_chars
         if size > budget and (length := len(self._encode(failure))) > budget:
-            faults.append(("over-budget", f"{length:,} characters, over the budget of {budget:,}"))
-        if not found.structured:
-            return Verdict("error", faults)
-        if problems:
-            known["category"] = self._read(record).error[self._names["category"]]
-        shown = clean.get(self._names.get("code"))
-        return Verdict(
-            "error", faults, known.get("category"), shown if isinstance(shown, str) else None
-        )
+            yield "over-budget", f"{length:,} characters, over the budget of {budget:,}"
 
     def _success(self, data: Json) -> Verdict:
         kind = "empty" if self._is_empty(data) else "ok"
@@ -109,11 +118,7 @@ class Checker:
 
     def _as_written(self, value: Json, failure: Json, layer: int) -> dict[str, Json] | None:
         """The envelope that the reader found, as it was before its keys were put right."""
-        if isinstance(value, str) and value.lstrip().startswith("{"):
-            try:
-                value = json.loads(value)
-            except (ValueError, RecursionError):
-                return None
+        value = protocol.parsed(value) if isinstance(value, str) else value
         if isinstance(value, dict):
             if value == failure or (
                 len(value) == len(failure) and self._respelled(value) == failure
@@ -165,17 +170,6 @@ class Checker:
         """A path with `*` for each key that the contract does not declare."""
         shown = (each if isinstance(each, int) or each in self._declared else "*" for each in steps)
         return "/" + "/".join(map(str, shown))
-
-
-def _is_unflagged_result(record: Json, envelope: Json) -> bool:
-    """Whether a record is a tool result, around any envelope, whose own flag says success."""
-    result = record.get("result") if isinstance(record, dict) and "jsonrpc" in record else record
-    if result is envelope or not isinstance(result, dict):
-        return False
-    if "content" not in result and "structuredContent" not in result:
-        return False
-    flags = (result.get("isError"), result.get("is_error"), result.get("status") == "error")
-    return not any(each is True for each in flags) and result.get("role") != "tool"
 
 
 def _differences(

@@ -1,8 +1,12 @@
-"""Tells tool results from the other JSON-RPC messages of a recorded session."""
+"""What JSON-RPC and MCP put around a tool's result."""
+
+import json
 
 from errcontract.contract import Json
 
 _MAX_PENDING = 10_000
+_PLAIN_RESULT = frozenset({"content", "isError"})
+_decode = json.JSONDecoder().raw_decode
 
 
 class Session:
@@ -14,6 +18,8 @@ class Session:
     def is_result(self, record: Json) -> bool:
         """Whether a record is to be judged."""
         if not isinstance(record, dict) or "jsonrpc" not in record:
+            return True
+        if not self._pending and "method" not in record:
             return True
         key = hash(repr(record.get("id")))
         answers_other = key in self._pending
@@ -28,3 +34,42 @@ class Session:
         result = record.get("result")
         has_content = isinstance(result, dict) and isinstance(result.get("content"), list)
         return has_content or not answers_other
+
+
+def result_of(record: Json) -> Json:
+    """The result within a JSON-RPC response. Any other record is itself."""
+    if isinstance(record, dict) and record.get("jsonrpc") and "error" not in record:
+        return record.get("result")
+    return record
+
+
+def body_of(result: Json) -> tuple[Json, bool]:
+    """What a plain MCP result's one text says, and its flag. Any other result is itself.
+
+    The reader finds the same unaided, but takes several times as long over the wrapper.
+    """
+    if isinstance(result, dict) and result.keys() <= _PLAIN_RESULT:
+        blocks, flag = result.get("content"), result.get("isError", False)
+        block = blocks[0] if isinstance(blocks, list) and len(blocks) == 1 else None
+        is_text = isinstance(block, dict) and block.get("type") == "text"
+        if block and is_text and isinstance(block.get("text"), str) and isinstance(flag, bool):
+            return parsed(block["text"]), flag
+    return result, False
+
+
+def parsed(text: str) -> Json:
+    """The object that a text holds as JSON, or else the text."""
+    body = text.strip("\n\r\t ")
+    try:
+        value, end = _decode(body) if body.startswith("{") else (text, 0)
+    except (ValueError, RecursionError):
+        return text
+    return value if end == len(body) else text
+
+
+def claims_success(result: Json) -> bool:
+    """Whether a result has content, and a flag of its own that it leaves false or absent."""
+    if not isinstance(result, dict) or not result.keys() & {"content", "structuredContent"}:
+        return False
+    flagged = result.get("isError") is True or result.get("is_error") is True
+    return not (flagged or result.get("status") == "error" or result.get("role") == "tool")

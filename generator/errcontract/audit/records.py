@@ -40,7 +40,7 @@ def _refuse_constant(name: str) -> NoReturn:
 _decode = json.JSONDecoder(parse_constant=_refuse_constant).raw_decode
 
 
-def records(stream: Any) -> Iterator[Record]:
+def read_records(stream: Any) -> Iterator[Record]:
     """The values of a binary stream, which is then closed. An outermost array gives its items."""
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)
     # An undecodable byte becomes `\xNN`, which is not JSON, so its line is reported like any other.
@@ -61,6 +61,22 @@ class _Scanner:
                 yield from self._array()
             else:
                 yield self._record(_REST_OF_LINE)
+            if self._at == len(self._buffer) - 1 and self._buffer[-1] == "\n":
+                yield from self._whole_lines()
+
+    def _whole_lines(self) -> Iterator[Record]:
+        """The common case, an object a line, without the bookkeeping that other layouts need."""
+        self._move_to(len(self._buffer))
+        while (text := self._text.readline(_CHUNK)).endswith("}\n"):
+            try:
+                value, end = _decode(text)
+            except (ValueError, RecursionError, _UnreadableError):
+                break
+            if end != len(text) - 1:
+                break
+            yield Record(self._line, 1, value, end)
+            self._line += 1
+        self._append(text)
 
     def _array(self) -> Iterator[Record]:
         line, column = self._line, self._column
@@ -125,7 +141,8 @@ class _Scanner:
             pending = len(self._buffer) - self._at
             if pending > MAX_RECORD:
                 break
-            self._append(self._text.read(min(max(pending, _CHUNK), MAX_RECORD + 1 - pending)))
+            more = self._text.read(min(max(pending, _CHUNK), MAX_RECORD + 1 - pending))
+            self._append(more + self._text.readline(_CHUNK))
         raise _UnreadableError(f"the record is over the limit of {MAX_RECORD:,} characters")
 
     def _is_settled(self, position: int, margin: int) -> bool:
@@ -184,7 +201,7 @@ class _Scanner:
         self._at = end
 
     def _append(self, text: str) -> bool:
-        """Drops what is behind, and adds text. None means the end of the stream."""
+        """Drops what is behind, and adds text. No text means the end of the stream."""
         self._line_start -= self._at
         self._buffer, self._at = self._buffer[self._at :] + text, 0
         self._ended = not text

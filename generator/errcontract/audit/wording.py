@@ -3,6 +3,7 @@
 import re
 
 _LONGEST_VAGUE = 120
+_MAX_CODE_WORDS = 5
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = frozenset(
     """
@@ -19,7 +20,13 @@ def says_nothing(message: str, *known: object) -> bool:
     """Whether a message has only stock words, or repeats what other fields say, such as a code."""
     if len(message) > _LONGEST_VAGUE:
         return message.isspace()
-    words = set(_WORD.findall(message.lower())) - _FILLER
+    words = _telling_words(message)
+    if len(words) > _MAX_CODE_WORDS:
+        return False
     return not words or any(
-        words == set(_WORD.findall(str(e).lower())) - _FILLER for e in known if e
+        words == _telling_words(each) for each in known if isinstance(each, str)
     )
+
+
+def _telling_words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower())) - _FILLER

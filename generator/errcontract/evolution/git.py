@@ -22,7 +22,8 @@ class Revision:
             raise Error(f"cannot compare with {ref!r}: git says {reason}")
         self._top = Path(os.fsdecode(top.stdout.rstrip(b"\r\n")))
         found = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        if found.returncode:
+        # Before the first commit HEAD names nothing, and every file is new.
+        if found.returncode and ref != "HEAD":
             raise Error(f"git knows no commit {ref!r}; in a shallow clone, fetch it first")
         self._commit = found.stdout.strip()
 
@@ -30,7 +31,8 @@ class Revision:
         """A file's bytes, through any links within the repository."""
         inside = Path(os.path.relpath(path.parent.resolve() / path.name, self._top)).as_posix()
         request = b"%b:%b\n" % (self._commit, os.fsencode(inside))
-        answer = _git(self._top, "cat-file", "--batch", "--follow-symlinks", given=request).stdout
+        lookup = ("cat-file", "--batch", "--follow-symlinks")
+        answer = _git(self._top, *lookup, given=request).stdout if self._commit else b""
         header, _, body = answer.partition(b"\n")
         if header.split()[1:2] != [b"blob"] or header.endswith(b" missing"):
             raise FileNotFoundError(errno.ENOENT, f"there is no such file at {self._ref}")

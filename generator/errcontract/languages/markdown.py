@@ -1,8 +1,9 @@
 """Puts any text into Markdown so that it stays text, on GitHub and in CommonMark."""
 
 import re
+from collections.abc import Iterable, Sequence
 
-_ACTIVE = re.compile(r"[\\`*\[\]<>|&~$#]|_(?<![^\W_]_)|_(?![^\W_])|:(?=//)|\.(?<=www\.)")
+_ACTIVE = re.compile(r"[\\`*\[\]<>&~$#]|_(?<![^\W_]_)|_(?![^\W_])|:(?=//)|\.(?<=www\.)")
 _BLOCK_START = re.compile(r"[-+=]|\d{1,9}[.)](?= |$)")
 _TICKS = re.compile(r"`+")
 
@@ -15,12 +16,17 @@ def text(value: str) -> str:
     return escaped
 
 
-def code(value: str, *, in_table: bool) -> str:
+def code(value: str) -> str:
     """One line of text as a code span."""
     ticks = _fence(value, 1)
     padding = " " * (len(ticks) > 1 or not value or value[0] == " ")
-    span = f"{ticks}{padding}{value}{padding}{ticks}"
-    return span.replace("|", "\\|") if in_table else span
+    return f"{ticks}{padding}{value}{padding}{ticks}"
+
+
+def table(head: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    """A table of cells that are Markdown already, with no tabs or line breaks."""
+    body = "\n".join(map("\t".join, (head, ["---"] * len(head), *rows))).replace("|", "\\|")
+    return "| " + body.replace("\t", " | ").replace("\n", " |\n| ") + " |"
 
 
 def code_block(value: str, language: str) -> str:

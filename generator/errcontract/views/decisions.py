@@ -21,9 +21,9 @@ class Decisions:
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
         self._roles = {each.role for each in contract.envelope.fields}
-        self._module = runtime_module("_policy.py")
-        known = tables.policy_tables(contract)
-        self._policy = self._module["Policy"](known["CATEGORIES"], known["GUARDS"], known["POLICY"])
+        rows, policy = tables.policy_tables(contract), runtime_module("_policy.py")["Policy"]
+        self._policy = policy(rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"])
+        self._known: dict[tuple[object, ...], Outcome] = {}
 
     def for_code(self, tool: str | None, code: str) -> Outcome:
         """The decision on an error of the catalog."""
@@ -48,15 +48,19 @@ class Decisions:
         alternatives: bool = False,
     ) -> Outcome:
         """The decision on a failure of a category. What the envelope cannot carry is ignored."""
-        given: dict[Role, Json] = {
-            "category": category,
-            "code": code,
-            "retryable": retryable,
-            "effect": effect,
-            "alternatives": alternatives,
-        }
-        facts = {role: v for role, v in given.items() if role in self._roles and v is not None}
         declared = self._contract.tools.get(tool or "")
+        idempotent = declared.idempotent if declared else None
         guard = self._policy.guard(tool, [category], [code])
-        decision = self._policy.decide(facts, declared.idempotent if declared else None, guard)
-        return Outcome(decision.action, decision.reason, guard["name"] if guard else None)
+        name = guard["name"] if guard else None
+        key = (idempotent, name, category, retryable, effect, alternatives)
+        if key not in self._known:
+            given: dict[Role, Json] = {
+                "category": category,
+                "retryable": retryable,
+                "effect": effect,
+                "alternatives": alternatives,
+            }
+            facts = {role: v for role, v in given.items() if role in self._roles and v is not None}
+            decision = self._policy.decide(facts, idempotent, guard)
+            self._known[key] = Outcome(decision.action, decision.reason, name)
+        return self._known[key]

@@ -2,11 +2,15 @@
 
 import json
 import re
+from functools import lru_cache
+from operator import attrgetter
 
 from errcontract.contract import Contract, Json, Role, Shape
 from errcontract.views import values
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+_SCALAR_RULES = ("types", "minimum", "maximum", "min_length", "max_length", "pattern", "format")
+_scalar_rules = attrgetter(*_SCALAR_RULES)
 _CONTEXT: dict[Role | None, tuple[Json, ...]] = {
     "attempted_query": ({"search": "open orders", "page": 2}, "open orders, page 2"),
     "partial_results": ([{"id": 1}, {"id": 2}], {"pages_read": 1}),
@@ -40,7 +44,7 @@ class Samples:
             if field.role in _CONTEXT or not field.role:
                 choices = (*field.shape.examples, *_CONTEXT.get(field.role, ()))
                 fitting = [each for each in choices if not values.problem(field.shape, each)]
-                sample |= {field.name: each for each in fitting[:1]}
+                sample |= {field.name: fitting[0]} if fitting else {}
         return sample
 
     def code(self, code: str) -> dict[str, Json] | None:
@@ -87,6 +91,18 @@ class Samples:
         return {name: sample[name] for name in self._order if name in sample}
 
 
+def _example(shape: Shape) -> Json:
+    """A large catalog repeats a few kinds of string and number, so each is searched for once."""
+    if shape.examples or shape.enum or shape.types not in (("string",), ("integer",), ("number",)):
+        return values.example(shape)
+    return _scalar(*_scalar_rules(shape))
+
+
+@lru_cache(maxsize=256, typed=True)
+def _scalar(*rules: Json) -> Json:
+    return values.example(Shape(**dict(zip(_SCALAR_RULES, rules, strict=True))))
+
+
 def _required(shape: Shape) -> dict[str, Json] | None:
-    sample = {each.name: values.example(each.shape) for each in shape.fields if each.required}
+    sample = {each.name: _example(each.shape) for each in shape.fields if each.required}
     return None if any(value is values.NO_VALUE for value in sample.values()) else sample

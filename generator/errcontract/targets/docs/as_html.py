@@ -56,12 +56,10 @@ def _block(block: Block) -> str:
 def _table(table: blocks.Table) -> str:
     """Each cell carries its column's title, for the narrow layout that stacks them."""
     head = "".join([f'<th scope="col">{each}</th>' for each in table.head])
-    starts = [f'<td data-label="{each}">' for each in table.head]
-    rows = [
-        "".join([f"{start}{_line(cell)}</td>" for start, cell in zip(starts, row, strict=True)])
-        for row in table.rows
-    ]
-    body = "".join([f"<tr>{row}</tr>\n" for row in rows])
+    row = (
+        "<tr>" + "".join([f'<td data-label="{each}">{{}}</td>' for each in table.head]) + "</tr>\n"
+    )
+    body = "".join([row.format(*map(_line, cells)) for cells in table.rows])
     return f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>"
 
 
@@ -109,7 +107,7 @@ def _line(line: Line) -> str:
     return "".join(map(_span, line)) if isinstance(line, list) else _span(line)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _span(span: Span) -> str:
     if isinstance(span, str):
         return escape(blocks.one_line(span), quote=False)

@@ -23,9 +23,7 @@ def _blocks(content: Sequence[Block]) -> Iterator[str]:
         if isinstance(block, blocks.Paragraph):
             yield _line(block.text)
         elif isinstance(block, blocks.Table):
-            rows = [" | ".join(block.head), " | ".join(["---"] * len(block.head))]
-            rows += [" | ".join([_line(cell, True) for cell in row]) for row in block.rows]
-            yield "| " + " |\n| ".join(rows) + " |"
+            yield markdown.table(block.head, (map(_line, row) for row in block.rows))
         elif isinstance(block, blocks.Facts):
             yield "\n".join([f"- **{label}:** {_line(text)}" for label, text in block.rows])
         elif isinstance(block, blocks.Examples):
@@ -52,15 +50,13 @@ def _flow(flow: blocks.Flow) -> str:
     return markdown.code_block("\n".join(lines), "mermaid")
 
 
-def _line(line: Line, in_table: bool = False) -> str:
-    if isinstance(line, list):
-        return "".join([_span(each, in_table) for each in line])
-    return _span(line, in_table)
+def _line(line: Line) -> str:
+    return "".join(map(_span, line)) if isinstance(line, list) else _span(line)
 
 
-@lru_cache(maxsize=1024)
-def _span(span: Span, in_table: bool) -> str:
+@lru_cache(maxsize=4096)
+def _span(span: Span) -> str:
     if isinstance(span, str):
         return markdown.text(blocks.one_line(span))
-    code = markdown.code(blocks.one_line(span.text), in_table=in_table)
+    code = markdown.code(blocks.one_line(span.text))
     return f"[{code}](#{span.anchor})" if span.anchor else code

@@ -121,6 +121,8 @@ def joined(lines: Iterable[Line], separator: str = ", ") -> list[Span]:
 
 def visible(text: str) -> str:
     """Text with control characters written as JSON, Python and TypeScript all escape them."""
+    if text.replace("\n", "").isprintable():
+        return text
     return _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -13,6 +13,7 @@ from errcontract.targets.docs.blocks import (
     Facts,
     Line,
     Paragraph,
+    Span,
     joined,
     link,
     prose,
@@ -26,17 +27,17 @@ _MATCH_KINDS = {"exception": "the exception ", "http": "HTTP ", "sqlstate": "SQL
 
 def catalog(contract: Contract, samples: Samples, decide: Decisions) -> Iterator[Block]:
     """An entry for each code."""
-    listed_by: dict[str, list[Code]] = {code: [] for code in contract.errors}
+    listed_by: dict[str, list[str]] = {code: [] for code in contract.errors}
     for tool in contract.tools.values():
         for code in tool.errors:
-            listed_by[code].append(link("tool", tool.name))
+            listed_by[code].append(tool.name)
     entries = []
     for code, error in contract.errors.items():
         about = joined(["Deprecated." * error.deprecated, error.description], " ")
         content: list[Block] = [Paragraph(about)] if about else []
-        content.append(_facts(error, decide.for_code(None, code).action, listed_by[code]))
+        content.append(_facts(error, _decision(decide, code, listed_by[code])))
         if error.details.fields:
-            content.append(field_table(error.details))
+            content.append(field_table(error.details, "Detail"))
         if sample := samples.code(code):
             raising = snippets.raising(snippets.of_code(contract, error, sample))
             content.append(
@@ -46,16 +47,26 @@ def catalog(contract: Contract, samples: Samples, decide: Decisions) -> Iterator
     yield Catalog(entries)
 
 
-def _facts(error: Error, action: str, tools: list[Code]) -> Facts:
+def _decision(decide: Decisions, code: str, tools: list[str]) -> Line:
+    spans: list[Span] = []
+    for tool in tools:
+        spans += [Code(decide.for_code(tool, code).action), " for ", link("tool", tool), "; "]
+    return [
+        *spans,
+        Code(decide.for_code(None, code).action),
+        " for an undeclared tool" * bool(tools),
+    ]
+
+
+def _facts(error: Error, decision: Line) -> Facts:
     rows: list[tuple[str, Line]] = [
         ("Category", Code(error.category)),
-        ("Decision", [Code(action), " by default; each tool has its own table" if tools else ""]),
+        ("Decision", decision),
         ("Retryable", "yes" if error.retryable else "no"),
         ("Effect", Code(error.effect) if error.effect else ""),
         ("Message", Code(error.message)),
         ("Alternatives", "; ".join(error.alternatives)),
         ("Matches", joined(map(_match, error.matches))),
-        ("Tools", joined(tools)),
     ]
     return Facts([row for row in rows if row[1]])
 

@@ -48,7 +48,7 @@ def fields(contract: Contract) -> Iterator[Block]:
             others = f"Other keys are {'refused' if shape.closed else 'accepted and kept'}."
             yield Heading([f"{title}: ", Code(shape.type_name)])
             yield Paragraph(joined([shape.description, others], " "))
-            yield field_table(shape)
+            yield field_table(shape, "Field")
 
 
 def categories(contract: Contract, samples: Samples) -> Iterator[Block]:

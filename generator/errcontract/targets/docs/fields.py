@@ -4,16 +4,15 @@ import json
 from collections.abc import Iterator
 
 from errcontract.contract import Json, Shape
-from errcontract.targets.docs.blocks import Code, Line, Listing, Table, joined
+from errcontract.targets.docs.blocks import Code, Line, Listing, Span, Table, joined
 from errcontract.views import schema
 
-_HEAD = ("Field", "Type", "Required", "Description")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def field_table(shape: Shape) -> Table:
+def field_table(shape: Shape, title: str) -> Table:
     """An object's fields, and those within them under dotted names."""
-    return Table(_HEAD, list(_rows(shape, "")))
+    return Table((title, "Type", "Required", "Description"), list(_rows(shape, "")))
 
 
 def json_listing(payload: dict[str, Json]) -> Listing:
@@ -36,14 +35,14 @@ def _rows(shape: Shape, prefix: str) -> Iterator[list[Line]]:
             yield from _rows(inner, f"{name}.")
 
 
-def _kind(shape: Shape) -> Line:
+def _kind(shape: Shape) -> list[Span]:
     if shape.enum is not None:
         return joined([Code(_encode(each)) for each in shape.enum])
-    parts: list[Line] = [" or ".join(shape.types) or "any"]
+    spans: list[Span] = [" or ".join(shape.types) or "any"]
     for keyword, value in schema.bounds(shape).items():
         if keyword != "type":
-            parts.append([f"{keyword} ", Code(str(value))])
-    for label, inner in (("each item:", shape.items), ("each value:", shape.values)):
+            spans += [f"; {keyword} ", Code(str(value))]
+    for label, inner in (("; each item: ", shape.items), ("; each value: ", shape.values)):
         if inner:
-            parts.append(joined([label, _kind(inner), "(sensitive)" * inner.sensitive], " "))
-    return joined([*parts, "no other keys" * shape.closed], "; ")
+            spans += [label, *_kind(inner), " (sensitive)" * inner.sensitive]
+    return [*spans, "; no other keys"] if shape.closed else spans

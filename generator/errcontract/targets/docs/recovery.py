@@ -119,7 +119,7 @@ def decisions(contract: Contract, decide: Decisions) -> Iterator[Block]:
         yield Heading(Code(tool.name), anchor("tool", tool.name))
         yield from _tool(contract, decide, tool)
     if contract.tools:
-        yield Heading("Any other tool")
+        yield Heading("An undeclared tool")
     yield Table(_DECISION_HEAD, _category_rows(contract, decide, None))
 
 

@@ -1,17 +1,13 @@
 """How to raise and handle a failure in Python and in TypeScript."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from errcontract import names
 from errcontract.contract import Contract, Error, Json
-from errcontract.languages import python
+from errcontract.languages import python, typescript
 from errcontract.rendering import render
 from errcontract.targets.docs.blocks import Block, Heading, Listing, Paragraph, prose
 from errcontract.views.samples import Samples
-
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Call(NamedTuple):
@@ -44,16 +40,17 @@ def usage(contract: Contract, samples: Samples) -> Iterator[Block]:
             "result from the wire, `read` tells a failure, an empty result and data apart."
         )
     )
-    common = {"package": contract.name, "tool": _encode(tool)}
     yield Heading("Python")
-    failure = python.class_name(call.type_name)
-    text = render("docs/usage.py.jinja", **common, failure=failure, statement=_python(call))
-    yield Listing("python", text.rstrip())
+    failure, statement = python.class_name(call.type_name), _python(call)
+    yield _program("python", contract, python.string(tool), failure, statement)
     yield Heading("TypeScript")
-    text = render(
-        "docs/usage.ts.jinja", **common, failure=call.type_name, statement=_typescript(call)
-    )
-    yield Listing("typescript", text.rstrip())
+    failure, statement = typescript.type_name(call.type_name), _typescript(call)
+    yield _program("typescript", contract, typescript.literal(tool), failure, statement)
+
+
+def _program(language: str, contract: Contract, tool: str, failure: str, statement: str) -> Listing:
+    values = {"package": contract.name, "tool": tool, "failure": failure, "statement": statement}
+    return Listing(language, render(f"docs/{language}.jinja", **values).rstrip())
 
 
 def _chosen(contract: Contract, samples: Samples) -> tuple[str, Call]:
@@ -81,7 +78,7 @@ def _python(call: Call) -> str:
 
 
 def _typescript(call: Call) -> str:
-    arguments = [_encode(call.message)] if call.message else []
-    if options := [f"{names.camel(key)}: {_encode(item)}" for key, item in call.keywords.items()]:
-        arguments.append(f"{{ {', '.join(options)} }}")
-    return f"throw new {call.type_name}({', '.join(arguments)});"
+    arguments = [typescript.literal(call.message)] if call.message else []
+    options = [f"{typescript.option(k)}: {typescript.literal(v)}" for k, v in call.keywords.items()]
+    arguments += [f"{{ {', '.join(options)} }}"] if options else []
+    return f"throw new {typescript.type_name(call.type_name)}({', '.join(arguments)});"

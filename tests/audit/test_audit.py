@@ -1,0 +1,243 @@
+"""The rules of `audit`, and what it prints."""
+
+import io
+import json
+import re
+import shlex
+
+import pytest
+
+from errcontract.audit import protocol
+from errcontract.audit.checks import RULES
+from errcontract.audit.printing import Printer
+from errcontract.audit.tally import Tally
+from errcontract.contract import Position
+from errcontract.diagnostics import Report
+from errcontract.spec import read_spec
+from support import MINIMAL, ORDERS, RENAMED, ROOT, STARTER, cli
+
+MANUAL = (ROOT / "docs" / "audit.md").read_text("utf-8")
+GOOD = {
+    "isError": True,
+    "errorCategory": "transient",
+    "isRetryable": True,
+    "message": "The orders database timed out",
+    "attempted_query": {"customer_id": "c-1"},
+}
+CAP = {"errorCategory": "business", "isRetryable": False, "code": "REFUND_OVER_CAP"}
+AMOUNTS = {"amount_cents": 2, "cap_cents": 1}
+
+
+def failure(**changes):
+    return {key: value for key, value in (GOOD | changes).items() if value is not None}
+
+
+def mcp(body, **rest):
+    text = body if isinstance(body, str) else json.dumps(body)
+    return {"content": [{"type": "text", "text": text}], **rest}
+
+
+def rpc(result, id=1):
+    return {"jsonrpc": "2.0", "id": id, "result": result}
+
+
+def audit(records, spec=ORDERS, form="json"):
+    lines = "".join(json.dumps(each) + "\n" for each in records)
+    return cli("audit", "-", "--spec", spec, "--format", form, input=lines)
+
+
+def assert_rules(cases, spec=ORDERS):
+    findings = json.loads(audit([record for record, _ in cases], spec).stdout)["findings"]
+    for line, (record, rules) in enumerate(cases, 1):
+        assert {each["id"] for each in findings if each["line"] == line} == set(rules.split()), (
+            record
+        )
+
+
+ENVELOPES = [
+    (GOOD, ""),
+    (failure(**CAP, details=AMOUNTS), ""),
+    (failure(**CAP, details={}), "contract-violation"),
+    (failure(code="UNHEARD_OF"), "contract-violation"),
+    (failure(code=["a"], errorCategory={}), "contract-violation"),
+    (failure(errorCategory="quota"), "contract-violation"),
+    (failure(isError=None), "contract-violation"),
+    (failure(isRetryable=None, is_retryable=True), "contract-violation"),
+    (failure(message=None), "contract-violation vague-message"),
+    (failure(message="Oops! Something went wrong."), "vague-message"),
+    (failure(**CAP, details=AMOUNTS, message="refund_over_cap"), "vague-message"),
+    (failure(message="数据库超时"), ""),
+    (failure(errorCategory="permission"), "contradictory-flag"),
+    (failure(isRetryable=False), "contradictory-flag"),
+    (failure(isRetryable=False, effect="unknown"), ""),
+    (failure(errorCategory="validation"), ""),
+    (failure(errorCategory="other"), "fallback-without-detail"),
+    (failure(errorCategory="other", categoryDetail="KeyError"), ""),
+    (failure(attempted_query=None), "no-attempted-query"),
+    (failure(attempted_query={}), ""),
+    (failure(attempted_query={"password": "hunter2"}), "likely-secret"),
+    (failure(attempted_query={"password": "[redacted]"}), ""),
+    (failure(**CAP, details=AMOUNTS | {"card_holder": "a name"}), "likely-secret"),
+    (failure(partial_results=["x" * 8000]), "over-budget"),
+    (failure(partial_results=["é" * 4000]), ""),
+]
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda each: each,
+        lambda each: mcp(each, isError=True),
+        lambda each: rpc(mcp(each, isError=True, _meta={})),
+        lambda each: rpc(mcp("See the details", isError=True, structuredContent=each)),
+    ],
+    ids=["bare", "mcp", "jsonrpc", "structured"],
+)
+def test_envelopes_in_any_wrapper(wrap):
+    assert_rules([(wrap(envelope), rules) for envelope, rules in ENVELOPES])
+
+
+RESULTS = [
+    (mcp("Error: a history"), ""),
+    (rpc(mcp([], isError=False)), ""),
+    (mcp({"password": "data is not searched"}), ""),
+    ({"isError": False, "matches": 2}, ""),
+    (mcp({"isError": False, "matches": -1}), "contract-violation"),
+    (mcp("No such order", isError=True), "unstructured-error"),
+    (mcp("Error", isError=True), "unstructured-error vague-message"),
+    (mcp("401 from http://u:pw@db/", isError=True), "unstructured-error likely-secret"),
+    (
+        {"jsonrpc": "2.0", "id": 1, "error": {"code": -32602, "message": "No tool"}},
+        "unstructured-error",
+    ),
+    (mcp(GOOD), "failure-as-success"),
+    (rpc(mcp(GOOD, isError=False)), "failure-as-success"),
+    ({"content": [], "structuredContent": GOOD}, "failure-as-success"),
+    (failure(isError=False), "failure-as-success"),
+    (mcp({"error": "No such order"}), "failure-as-success unstructured-error"),
+    (mcp(json.dumps(GOOD | {"x": "cut here"})[:-5], isError=True), "contract-violation"),
+    ({"type": "tool_result", "is_error": True, "content": json.dumps(GOOD)}, ""),
+    (failure(content="a key of the envelope's own"), ""),
+]
+
+
+def test_results():
+    assert_rules(RESULTS)
+
+
+def test_the_short_way_into_a_result_finds_what_the_reader_does(build):
+    read = build(ORDERS, "runtime").runtime.read
+    bodies = [each for each, _ in ENVELOPES] + ["", "{}", "{", " {} x", "[]", "null", "text"]
+    wrapped = [rpc(mcp(body, isError=flag)) for body in bodies for flag in (True, False, "yes")]
+    for record in wrapped + [each for each, _ in RESULTS]:
+        body, flagged = protocol.body_of(protocol.result_of(record))
+        unwrapped = {"type": "tool_result", "content": [body], "is_error": flagged}
+        assert repr(read(unwrapped)) == repr(read(record))
+
+
+def test_other_contracts():
+    fault = {"failed": True, "class": "refused", "try-again": True, "text": "Too heavy", "call": {}}
+    cases = [(rpc(mcp(fault, isError=True)), "contradictory-flag"), (GOOD, "unstructured-error")]
+    assert_rules(cases, RENAMED)
+    bare = {"kind": "broken", "text": "The disk is full"}
+    assert_rules([(bare, ""), (mcp(bare), "failure-as-success"), ({"rows": 1}, "")], MINIMAL)
+
+
+def test_what_the_runtime_sends_is_clean(build):
+    runtime = build(ORDERS, "runtime").runtime
+    raised = runtime.RefundOverCap(
+        **AMOUNTS,
+        card_holder="a name",
+        attempted_query={
+            "url": "http://u:pw@db/?key=abc",
+            "note": "Authorization: Bearer a1b2c3d4",
+        },
+        partial_results=list(range(10_000)),
+    )
+    done = audit([mcp(str(raised), isError=True)])
+    assert (done.exit_code, json.loads(done.stdout)["findings"]) == (0, [])
+
+
+@pytest.mark.parametrize("form", ["text", "json", "github"])
+def test_no_secret_is_printed(form):
+    secret = "sk-FAKE0123456789abcdefgh"
+    parcel = {"failed": True, "class": "flaky", "try-again": True, "text": "Down"}
+    changes = [{key: secret} for key in ("class", "id", "text", "tries", "trace")]
+    changes += [
+        {"from": {secret: 1}},
+        {"cut": {secret: "x"}},
+        {"call": {secret: {"token": secret}}},
+    ]
+    changes += [{"call": {f"http://u:{secret}@db": 1}}, {"id": "\x1b[2J"}]
+    lines = [json.dumps(parcel | each) for each in changes] + [f'{{"a": "{secret}', secret]
+    done = cli(
+        "audit", "-", "--spec", RENAMED, "--format", form, input="\n".join(lines), color=True
+    )
+    assert "FAKE" not in done.output and "[2J" not in done.output
+    assert "likely a secret in /call/*/*" in done.output
+
+
+def test_a_whole_session_is_counted():
+    def request(id, method):
+        return {"jsonrpc": "2.0", "id": id, "method": method}
+
+    done = audit(
+        [
+            request(1, "resources/list"),
+            {"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "Method not found"}},
+            request(2, "tools/call"),
+            request(2, "roots/list"),
+            rpc(mcp(failure(**CAP, details=AMOUNTS), isError=True), 2),
+            failure(errorCategory="quota"),
+            mcp("[]"),
+            mcp("rows"),
+        ]
+    )
+    assert json.loads(done.stdout)["summary"] == {
+        "records": 8,
+        "kinds": {"ok": 1, "empty": 1, "error": 2, "skipped": 4, "unreadable": 0},
+        "errors": 1,
+        "warnings": 0,
+        "by_category": {"business": 1, "other": 1},
+        "by_code": {"REFUND_OVER_CAP": 1},
+        "by_rule": {"contract-violation": 1},
+    }
+
+
+def test_codes_without_a_catalog_are_counted_up_to_a_limit():
+    done = audit([failure(code=f"E{n}") for n in range(1100)], STARTER)
+    codes = json.loads(done.stdout)["summary"]["by_code"]
+    assert (len(codes), codes["E0"], codes["(other codes)"]) == (1001, 1, 100)
+
+
+def test_exit_codes(tmp_path):
+    assert audit([failure(attempted_query=None)]).exit_code == 0
+    deep = failure(partial_results=json.loads("[" * 600 + "]" * 600))
+    assert audit([deep, GOOD]).exit_code == 1
+    (tmp_path / "empty").touch()
+    done = cli("audit", tmp_path / "missing", tmp_path, tmp_path / "empty", "--spec", STARTER)
+    rules = re.findall(r"\[(.*)\]", done.output)
+    assert (done.exit_code, rules) == (2, ["unreadable-file", "unreadable-file", "no-records"])
+    assert audit([GOOD], tmp_path / "empty").exit_code == 2
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_only_on_a_terminal_and_makes_way_for_findings(terminal):
+    screen = io.StringIO()
+    screen.isatty = lambda: terminal
+    printer = Printer("text", Tally(read_spec(STARTER, Report())), screen, screen)
+    printer.progress()
+    printer.finding("bad-record", Position("f"), "bad")
+    progress = f"\rRecords so far: 0\r{' ' * 17}\r" if terminal else ""
+    assert screen.getvalue().startswith(f"{progress}f:1:1: bad")
+
+
+def test_the_manual(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("init")
+    (tmp_path / "results.jsonl").write_text(re.search(r"```json\n(.*?)```", MANUAL, re.S)[1])
+    command, output = re.search(r"```console\n\$ (.*?)\n(.*?)```", MANUAL, re.S).groups()
+    done = cli(*shlex.split(command)[1:])
+    assert (done.exit_code, done.output) == (1, output)
+    listed = dict(re.findall(r"\| `([a-z-]+)` \| (error|warning) \|", MANUAL))
+    assert listed == {rule: severity for rule, (severity, _) in RULES.items()}
