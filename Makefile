@@ -14,12 +14,13 @@ test: check .venv-mcp1/.installed node_modules/.installed
 
 check: .venv/.dev
 	$(BIN)/ruff check .
+	$(BIN)/ruff check --ignore-noqa --ignore E501,RUF022,UP007,UP013 generated tests/goldens
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy generator/errcontract generated/python/tool_errors
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/errcontract generate --check
 
-goldens: .venv/.package
+goldens: .venv/.dev
 	$(BIN)/errcontract generate --force
 	$(BIN)/python tests/update_goldens.py
 

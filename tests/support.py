@@ -22,6 +22,7 @@ ORDERS = ROOT / "examples" / "orders" / "errors.yaml"
 EDGES = CASES / "edges.yaml"
 RENAMED = GOLDENS / "renamed" / "errors.yaml"
 MINIMAL = GOLDENS / "minimal" / "errors.yaml"
+GOLDEN_SPECS = {"minimal": MINIMAL, "orders": ORDERS, "renamed": RENAMED}
 MCP1_PYTHON = ROOT / ".venv-mcp1" / "bin" / "python"
 
 _copies = count()
@@ -52,6 +53,23 @@ def write_spec(folder, spec, name="errors.yaml"):
     text = spec if isinstance(spec, str) else json.dumps(spec, indent=1, ensure_ascii=False)
     (folder / name).write_text(text.replace("\u2028", "\\u2028"), "utf-8")  # YAML would fold it.
     return folder / name
+
+
+def golden_files(out):
+    """A folder's generated files, but for those that `generated/` holds as they are."""
+    common = ROOT / "generated"
+    shared = [
+        common / "python/tool_errors",
+        common / "python/tool_errors/adapters",
+        common / "typescript",
+    ]
+    found = {}
+    for path in sorted(out.rglob("*")):
+        if path.is_file() and path.suffix != ".pyc" and not path.name.startswith("."):
+            twins = (folder / path.name for folder in shared)
+            if not any(each.is_file() and each.read_bytes() == path.read_bytes() for each in twins):
+                found[path.relative_to(out).as_posix()] = path.read_text("utf-8")
+    return found
 
 
 def cli(*arguments, **options):

@@ -4,7 +4,7 @@ Defaults are filled in, roles have become types, and references are checked. Pos
 part in comparisons, so two contracts are equal when they mean the same.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -71,16 +71,20 @@ class Shape:
     deprecated: bool = False
     sensitive: bool = False
 
-    def walk(self) -> "Iterator[Shape]":
+    def walk(self) -> "list[Shape]":
         """Every shape within this one, innermost first, and then this one."""
-        for inner in (self.items, self.values, *(each.shape for each in self.fields)):
-            if inner is not None:
-                yield from inner.walk()
-        yield self
+        found = self.items.walk() if self.items else []
+        found += self.values.walk() if self.values else []
+        for each in self.fields:
+            found += each.shape.walk()
+        return [*found, self]
 
     def role(self, role: Role) -> "Field | None":
         """The field that has a role, if there is one."""
-        return next((each for each in self.fields if each.role == role), None)
+        for each in self.fields:
+            if each.role == role:
+                return each
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,6 +31,7 @@ def pascal(name: str) -> str:
     return "".join(word.capitalize() for word in snake(name).split("_"))
 
 
+@cache
 def camel(name: str) -> str:
     """`partial_results` gives `partialResults`."""
     first, *rest = snake(name).split("_")

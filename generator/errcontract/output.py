@@ -137,7 +137,10 @@ def _read(path: Path) -> bytes | None:
 
 
 def _is_inside(folder: Path, name: str) -> bool:
-    return name.isprintable() and folder.resolve() in (folder / name).resolve().parents
+    if not name.isprintable():
+        return False
+    root = os.path.join(os.path.realpath(folder), "")
+    return os.path.realpath(os.path.join(root, name)).startswith(root)
 
 
 def _may_remove(folder: Path, name: str, entry: _Entry) -> bool:

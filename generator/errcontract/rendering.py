@@ -1,12 +1,12 @@
 """Finds the templates, and turns them and plain data into the text of files."""
 
-import json
-import runpy
+import importlib.util
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from pydantic_core import to_json
 
 from errcontract.contract import Json
 
@@ -50,9 +50,13 @@ def sources(folder: str, suffix: str) -> dict[str, str]:
 @cache
 def runtime_module(name: str) -> dict[str, Any]:
     """What a file of the runtime defines. Only for those that import no other."""
-    return runpy.run_path(str(templates_folder() / "runtime" / name))
+    spec = importlib.util.spec_from_file_location(name, templates_folder() / "runtime" / name)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return vars(module)
 
 
 def json_text(data: Json) -> str:
     """The text of a JSON file."""
-    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    return to_json(data, indent=2).decode() + "\n"  # Far quicker than `json` when indenting.

@@ -96,22 +96,23 @@ def _identity(value: Any) -> Any:
     return (bool, value) if isinstance(value, bool) else value
 
 
+class _Choices(dict[Any, None]):
+    """Looking up one of the keys gives no problem, without a call into Python."""
+
+    message = ""
+
+    def __missing__(self, value: Any) -> list[Problem]:
+        return _wrong(self.message)
+
+
 def _member(choices: list[Any], kind: type, check: Check | None) -> Check:
-    message = f"must be one of {choices!r}" if len(choices) <= 10 else "is not an allowed value"
+    classes = (int, float) if kind in (int, float) else (kind,)
+    alike = [each for each in choices if type(each) in classes and not (check and check(each))]
+    known = _Choices(dict.fromkeys(map(_identity, alike) if kind in (list, dict) else alike))
+    known.message = f"must be one of {choices!r}" if len(choices) <= 10 else "is not allowed"
     if kind in (list, dict):
-        known = set(map(_identity, choices))
-        inner = check or _anything
-        return lambda value: (
-            inner(value) or (None if _identity(value) in known else _wrong(message))
-        )
-    scalars = {
-        each
-        for each in choices
-        if not isinstance(each, list | dict) and isinstance(each, bool) == (kind is bool)
-    }
-    if check is None:
-        return lambda value: None if value in scalars else _wrong(message)
-    return lambda value: check(value) if value in scalars else _wrong(message)
+        return lambda value: _anything(value) or known[_identity(value)]
+    return known.__getitem__
 
 
 def _bounds(rule: Rule) -> Check | None:
@@ -131,7 +132,7 @@ def _float(rule: Rule) -> Check:
     def check(value: float) -> list[Problem] | None:
         if value - value != 0:
             return _wrong("must be finite")
-        if whole and not value.is_integer():
+        if whole and value % 1:
             return _wrong("must be an integer")
         return bounds(value) if bounds else None
 
@@ -151,7 +152,9 @@ def _string(rule: Rule) -> Check | None:
             return _wrong("must match the pattern")
         return _wrong("must be a date-time") if dated and not _is_date_time(value) else None
 
-    return check if least or most is not None or pattern or dated else None
+    if most is not None or pattern or dated or least > 1:
+        return check
+    return {"": _wrong("must not be empty")}.get if least else None  # The commonest rule.
 
 
 def _is_date_time(text: str) -> bool:

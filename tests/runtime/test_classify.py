@@ -22,7 +22,7 @@ QUOTA = (429, {"Content-Type": "application/json"}, '{"error": {"type": "insuffi
 
 
 def caught(call, *arguments):
-    with pytest.raises(Exception) as raised:  # noqa: B017
+    with pytest.raises(Exception) as raised:
         call(*arguments)
     return raised.value
 

@@ -1,13 +1,12 @@
 """Python's reserved words, literals and docstrings."""
 
-import ast
+import json
 import keyword
 import re
 import sys
 import textwrap
 from collections.abc import Iterable
-from itertools import zip_longest
-from typing import NamedTuple
+from functools import cache
 
 from errcontract.contract import Json, Shape
 from errcontract.rendering import NOTICE
@@ -17,6 +16,7 @@ HEADER = f"# {NOTICE}\n# fmt: off\n# isort: skip_file\n# ruff: noqa\n"
 """Starts every generated file, and keeps a service's formatter and fixer from changing it."""
 
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _NAME = re.compile(r"\w+")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 
@@ -50,6 +50,7 @@ def class_name(type_name: str) -> str:
     return f"{type_name}_" if type_name in _RESERVED_TYPES else type_name
 
 
+@cache
 def string(text: str) -> str:
     """A string literal, in double quotes where the text has none."""
     written = repr(text)
@@ -58,13 +59,14 @@ def string(text: str) -> str:
 
 def literal(value: Json) -> str:
     """A JSON value as a Python expression on one line."""
-    if isinstance(value, str):
-        return string(value)
+    if value is None or isinstance(value, str | int | float):
+        return string(value) if isinstance(value, str) else repr(value)
+    text = _encode(value)
+    if text.isprintable() and "true" not in text and "false" not in text and "null" not in text:
+        return text  # Such JSON is Python too.
     if isinstance(value, dict):
         return "{" + ", ".join([f"{string(k)}: {literal(v)}" for k, v in value.items()]) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join([literal(each) for each in value]) + "]"
-    return repr(value)
+    return "[" + ", ".join([literal(each) for each in value]) + "]"
 
 
 def table(value: Json, indent: int = 0, lead: int = 0) -> str:
@@ -157,25 +159,3 @@ def imports(wanted: Iterable[tuple[str, str]]) -> str:
             line = f"from {module} import (\n" + "".join(f"    {each},\n" for each in listed) + ")"
         groups.setdefault(foreign, []).append(line)
     return "\n\n".join("\n".join(lines) for lines in groups.values())
-
-
-class Definition(NamedTuple):
-    """A top-level statement's source, with its comments and docstring, and the names it uses."""
-
-    source: str
-    uses: set[str]
-
-
-def definitions(source: str) -> dict[str, Definition]:
-    """The classes, functions and variables of a module, in its order."""
-    lines, body = source.split("\n"), ast.parse(source).body
-    found = {}
-    for node, following in zip_longest(body, body[1:]):
-        target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", node)
-        name = getattr(target, "id", None) or getattr(target, "name", None)
-        if name:
-            start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-            end = (following if isinstance(following, ast.Expr) else node).end_lineno
-            uses = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-            found[name] = Definition("\n".join(lines[start - 1 : end]), uses)
-    return found

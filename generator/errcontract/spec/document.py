@@ -181,9 +181,9 @@ class _Composer:
             raise self.fatal("limit", event, message, "split the contract")
         if depth > self.deepest:
             self.deepest = depth
-            if depth > MAX_DEPTH:
-                message = f"nested past the limit of {MAX_DEPTH} levels"
-                raise self.fatal("limit", event, message, "flatten it")
+        if depth > MAX_DEPTH:
+            message = f"nested past the limit of {MAX_DEPTH} levels"
+            raise self.fatal("limit", event, message, "flatten it")
 
     def sequence(self, depth: int) -> Seq:
         node = Seq()

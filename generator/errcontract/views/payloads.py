@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import warnings
 from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
@@ -23,6 +24,7 @@ _KEPT = frozenset(
 )
 # Without the first, the second would refuse values that the schema allows.
 _DEPENDENT = {"patternProperties": "additionalProperties", "prefixItems": "items"}
+_DEFINED = re.compile(r"^(?:class )?(\w+)(?:\(|:| =)", re.MULTILINE)
 _SETTINGS: dict[str, Any] = {
     "input_file_type": "jsonschema",
     "target_python_version": "3.11",
@@ -94,7 +96,7 @@ def payload_classes(
             for alias in node.names
             if node.module and node.module != "_local"
         ),
-        tuple(name for name in python.definitions(source) if name in definitions),
+        tuple(name for name in _DEFINED.findall(source) if name in definitions),
     )
 
 

@@ -3,23 +3,29 @@
 from errcontract.contract import Contract, Error, Json, Shape
 
 _CHOICES_PER_STEP = 8
+_BOUNDS = (
+    ("minimum", "minimum"),
+    ("maximum", "maximum"),
+    ("minLength", "min_length"),
+    ("maxLength", "max_length"),
+    ("pattern", "pattern"),
+    ("format", "format"),
+    ("minItems", "min_items"),
+    ("maxItems", "max_items"),
+)
 
 
 def bounds(shape: Shape) -> dict[str, Json]:
     """A shape's rules for the value itself, without those for its items and fields."""
-    rules = {
-        "type": shape.types[0] if len(shape.types) == 1 else list(shape.types) or None,
-        "enum": None if shape.enum is None else list(shape.enum),
-        "minimum": shape.minimum,
-        "maximum": shape.maximum,
-        "minLength": shape.min_length,
-        "maxLength": shape.max_length,
-        "pattern": shape.pattern,
-        "format": shape.format,
-        "minItems": shape.min_items,
-        "maxItems": shape.max_items,
-    }
-    return {key: value for key, value in rules.items() if value is not None}
+    rules: dict[str, Json] = {}
+    if shape.types:
+        rules["type"] = shape.types[0] if len(shape.types) == 1 else list(shape.types)
+    if shape.enum is not None:
+        rules["enum"] = list(shape.enum)
+    for key, attribute in _BOUNDS:
+        if (value := getattr(shape, attribute)) is not None:
+            rules[key] = value
+    return rules
 
 
 def shape_schema(shape: Shape) -> dict[str, Json]:

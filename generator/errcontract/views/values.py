@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from errcontract import patterns
@@ -66,17 +67,17 @@ def problem(shape: Shape, value: Json) -> str | None:
 
 def placeholder(shape: Shape) -> Json:
     """A valid value that claims as little as it can, or NO_VALUE."""
-    return _first_valid(shape, (_guesses(shape, "unknown", 0), iter(shape.examples)))
+    return _first_valid(shape, chain(_guesses(shape, "unknown", 0), shape.examples))
 
 
 def example(shape: Shape) -> Json:
     """A valid value to show, the spec's own if it has one, or NO_VALUE."""
-    return _first_valid(shape, (iter(shape.examples), _guesses(shape, "example", 1)))
+    return _first_valid(shape, chain(shape.examples, _guesses(shape, "example", 1)))
 
 
-def _first_valid(shape: Shape, sources: tuple[Iterator[Json], ...]) -> Json:
+def _first_valid(shape: Shape, candidates: Iterator[Json]) -> Json:
     check = checker(shape)
-    return next((each for source in sources for each in source if not check(each)), NO_VALUE)
+    return next((each for each in candidates if not check(each)), NO_VALUE)
 
 
 def _guesses(shape: Shape, word: str, amount: int) -> Iterator[Json]:

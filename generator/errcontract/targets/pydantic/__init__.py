@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from errcontract import names
@@ -10,8 +9,8 @@ from errcontract.contract import Contract, Error, Field, Role, Shape
 from errcontract.diagnostics import Report
 from errcontract.languages import python
 from errcontract.rendering import render as render_template
-from errcontract.rendering import templates_folder
-from errcontract.targets.pydantic.annotations import Annotation, declaration
+from errcontract.targets.pydantic.annotations import Annotation, annotation, declaration, required
+from errcontract.targets.pydantic.support import pieces
 from errcontract.views.payloads import payload_classes
 
 _IMPORTS = {
@@ -48,7 +47,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     payloads = payload_classes(contract, "pydantic", {*own, union, *names.FIXED_TYPES}, report)
     used = python.names_in(line for each in (*leading, *following) for line, _ in each.members)
     used |= {*_ALWAYS_USED.split(), *(_USED_BY_CATALOG.split() if contract.errors else ())}
-    support = _support(used | ({"_Payload"} if payloads.source else set()))
+    support = pieces(used | ({"_Payload"} if payloads.source else set()))
     used = used.union(*(each.uses for each in support))
     fields = (*contract.envelope.fields, *contract.success.fields)
     code, flag = contract.envelope.role("code"), contract.envelope.role("flag")
@@ -84,22 +83,6 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     return {f"{contract.name}/models.py": python.HEADER + text}
 
 
-@cache
-def _pieces() -> dict[str, python.Definition]:
-    """What may be copied in: the runtime's own date check, and the support for the models."""
-    files = (templates_folder() / name for name in ("runtime/_shapes.py", "pydantic/support.py"))
-    shapes, support = (python.definitions(file.read_text(encoding="utf-8")) for file in files)
-    return {name: shapes[name] for name in ("_DATE_TIME", "_is_date_time", "_identity")} | support
-
-
-def _support(wanted: set[str]) -> list[python.Definition]:
-    """The pieces that are wanted, and those that they use."""
-    needed = set(wanted)
-    for _ in _pieces():
-        needed = needed.union(*(each.uses for name, each in _pieces().items() if name in needed))
-    return [each for name, each in _pieces().items() if name in needed]
-
-
 def _member(field: Field, value: Annotation | None = None) -> tuple[str, str]:
     return declaration(field, value, fixed=field.role == "flag"), python.field_doc(field.shape)
 
@@ -127,9 +110,7 @@ def _envelope(contract: Contract) -> _Class:
 
 def _fixed(field: Field | None, value: str) -> tuple[str, str]:
     assert field is not None
-    return declaration(
-        replace(field, required=True), Annotation(f"Literal[{value}]"), fixed=True
-    ), ""
+    return required(field, Annotation(f"Literal[{value}]"), fixed=True), ""
 
 
 def _code(contract: Contract, error: Error, members: dict[str, str]) -> Iterator[_Class]:
@@ -141,8 +122,8 @@ def _code(contract: Contract, error: Error, members: dict[str, str]) -> Iterator
     if error.details.fields and (details := role("details")):
         yield from _inner(error.details)
         yield _class(error.details, f"The details of {error.code}.")
-        required = details.required or error.needs_details
-        lines.append((declaration(replace(details, shape=error.details, required=required)), ""))
+        declare = required if error.needs_details else declaration
+        lines.append((declare(details, annotation(error.details)), ""))
     doc = python.docstring("Deprecated. " * error.deprecated + (error.description or error.code))
     base = python.class_name(contract.envelope.type_name)
     yield _Class(python.class_name(error.type_name), base, doc, lines)

@@ -26,17 +26,24 @@ class Annotation(NamedTuple):
 def declaration(field: Field, value: Annotation | None = None, *, fixed: bool = False) -> str:
     """A field as a line of its class. A `fixed` one has one value, which Python need not give."""
     value = value or annotation(field.shape)
-    name = python.attribute(field.symbol)
-    alias = () if name == field.name else (f"alias={python.string(field.name)}",)
     if field.required:
-        default = " = _FIXED" if fixed else ""
-        return f"{name}: {value._replace(limits=(*alias, *value.limits))}{default}"
+        return required(field, value, fixed=fixed)
     if _takes_null(field.shape):
-        marked = Annotation(value.type, (*alias, *value.limits), (*value.checks, "_NULLABLE"))
-        return f"{name}: {marked} = None"
-    if value.checks:
-        value = Annotation(str(value))
-    return f"{name}: {Annotation(f'{value.type} | None', (*alias, *value.limits))} = None"
+        value = Annotation(value.type, value.limits, (*value.checks, "_NULLABLE"))
+    elif value.checks:
+        value = Annotation(f"{value} | None")
+    else:
+        value = Annotation(f"{value.type} | None", value.limits)
+    return f"{required(field, value)} = None"
+
+
+def required(field: Field, value: Annotation, *, fixed: bool = False) -> str:
+    """The line of a field that must be on the wire."""
+    name = python.attribute(field.symbol)
+    if name != field.name:
+        limits = (f"alias={python.string(field.name)}", *value.limits)
+        value = Annotation(value.type, limits, value.checks)
+    return f"{name}: {value}{' = _FIXED' if fixed else ''}"
 
 
 def annotation(shape: Shape | None) -> Annotation:
@@ -48,6 +55,8 @@ def annotation(shape: Shape | None) -> Annotation:
         if all(each is None or isinstance(each, str) for each in shape.enum):
             return Annotation(kind)
         return Annotation(kind, checks=(f"_one_of({python.literal(shape.enum)[1:-1]})",))
+    if len(shape.types) == 1:
+        return _typed(shape, shape.types[0])
     types = [t for t in shape.types or _EVERY_TYPE if t != "integer" or "number" not in shape.types]
     members = [_typed(shape, kind) for kind in sorted(types, key=lambda kind: kind == "null")]
     if len(members) == 1:
