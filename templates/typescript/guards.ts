@@ -29,7 +29,8 @@ export class GuardMemory {
   /** The failure to answer with if the tool is blocked, or null if it may run. */
   check(tool: string, { conversation = "" }: Scope = {}): _AnyEnvelope | null {
     const refusal = this.#conversations.get(conversation)?.get(tool)?.refusal;
-    return refusal ? typed(repair(refusal).envelope) : null;
+    if (!refusal) return null;
+    return typed(repair(refusal).envelope);
   }
 
   /** Notes a call's result. Gives the failure to pass on, or null if there was none. */

@@ -6,16 +6,19 @@ import { lengthOf } from "./text.js";
 // A string may lack its closing quote, so that the search never starts again inside one.
 const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
 const NOT_FINITE = new RegExp(`${STRING}|(NaN|-?Infinity)`, "g");
+const MARKED = /^\0(?:NaN|-?Infinity)$/;
 const STRUCTURE = new RegExp(`${STRING}|[[\\]{}]`, "g");
 const SCALAR = /true|false|null|NaN|-?Infinity|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 const MEMBER = /\s*[{,]\s*"([^"\\]{0,200})"\s*:\s*/y;
 
-/** The value of JSON text, or undefined. Python writes NaN and Infinity bare; they read as text. */
+/** The value of JSON text, or undefined. It may hold NaN and Infinity, as Python writes them. */
 export function parse(text: string): unknown {
   try {
-    const bare = text.includes("NaN") || text.includes("Infinity");
-    const quote = (token: string, word?: string): string => (word ? `"${word}"` : token);
-    return JSON.parse(bare ? text.replace(NOT_FINITE, quote) : text);
+    if (!text.includes("NaN") && !text.includes("Infinity")) return JSON.parse(text);
+    const marked = text.replace(NOT_FINITE, (token, word) => (word ? `"\\u0000${word}"` : token));
+    return JSON.parse(marked, (_, value: unknown) =>
+      typeof value === "string" && MARKED.test(value) ? Number(value.slice(1)) : value,
+    );
   } catch {
     return undefined;
   }

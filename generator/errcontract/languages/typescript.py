@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable
+from functools import cache
 
 from errcontract import names
 from errcontract.contract import Field, Json, Shape
@@ -40,6 +41,7 @@ _TAG = re.compile(r"(?<![\w.])@")
 _PATTERN_TOKEN = re.compile(r"\[(?:\\.|[^\\\]])*\]|\\.|\(\?<\w+>", re.DOTALL)
 
 
+@cache
 def option(symbol: str) -> str:
     """A field's option: its symbol in camelCase, with `_` after a name that every object has."""
     name = names.camel(symbol)
@@ -58,22 +60,15 @@ def literal(value: Json) -> str:
     return _PROTO_KEY.sub('["__proto__"]: ', text) if "__proto__" in text else text
 
 
-def table(value: Json, depth: int, indent: str = "") -> str:
+def table(value: Json, depth: int) -> str:
     """A JSON value as an expression, with a line for each member down to a depth."""
-    if not (depth and value and isinstance(value, dict | list)):
-        return literal(value)
-    inner = indent + "  "
-    if isinstance(value, list):
-        return _lines("[]", (table(each, depth - 1, inner) for each in value), indent)
-    keys = ('["__proto__"]' if name == "__proto__" else key(name) for name in value)
-    members = zip(keys, value.values(), strict=True)
-    return _lines("{}", (f"{k}: {table(v, depth - 1, inner)}" for k, v in members), indent)
+    return _exact(_laid_out(value, depth, ""))
 
 
 def map_of(rows: dict[str, Json], values: str) -> str:
     """A `Map` with a line for each row. Unlike an object, it has no keys but its own."""
-    pairs = _lines("[]", (literal([name, row]) for name, row in rows.items()), "") if rows else ""
-    return f"new Map<string, {values}>({pairs})"
+    # In an array of pairs, tsc would compare every row with every other.
+    return f"new Map(Object.entries<{values}>({table(rows, 1)}))"
 
 
 def pattern(source: str) -> str:
@@ -93,12 +88,12 @@ def with_ascii_spaces(source: str) -> str:
 
 def comment(text: str, *, deprecated: bool = False, indent: str = "") -> str:
     """Text as a doc comment and a line break, or nothing. It cannot hold a tag or a directive."""
+    if not (text or deprecated):
+        return ""
     text = text.strip().replace("*/", "*\\/")
     text = _TAG.sub(r"\\@", text) if "@" in text else text
     paragraphs = [_printable(each) for each in text.split("\n") if text]
     paragraphs += ["@deprecated"] * deprecated
-    if not paragraphs:
-        return ""
     if len(paragraphs) == 1 and len(indent) + len(paragraphs[0]) + 7 <= WIDTH:
         return f"{indent}/** {paragraphs[0]} */\n"
     wrapper = textwrap.TextWrapper(
@@ -148,7 +143,8 @@ def grouped(kind: str) -> str:
 
 def union(members: Iterable[str]) -> str:
     """A union of types. `unknown` swallows the rest."""
-    unique = [each for each in dict.fromkeys(members) if each != "never"]
+    unique = dict.fromkeys(members)
+    unique.pop("never", None)
     return "unknown" if "unknown" in unique else " | ".join(unique) or "never"
 
 
@@ -168,6 +164,8 @@ def annotation(shape: Shape | None, namespace: str = "") -> str:
         return "unknown"
     if shape.enum is not None:
         return union(map(value_type, shape.enum))
+    if len(shape.types) == 1 and shape.types[0] in SCALARS:
+        return SCALARS[shape.types[0]]
     members = []
     for kind in shape.types:
         if kind == "array":
@@ -179,6 +177,23 @@ def annotation(shape: Shape | None, namespace: str = "") -> str:
         else:
             members.append(SCALARS[kind])
     return union(members or ["unknown"])
+
+
+def _laid_out(value: Json, depth: int, indent: str) -> str:
+    if not (depth and value and isinstance(value, dict | list)):
+        return literal(value)
+    inner = indent + "  "
+    if isinstance(value, list):
+        return _lines("[]", (_laid_out(each, depth - 1, inner) for each in value), indent)
+    keys = ('["__proto__"]' if name == "__proto__" else key(name) for name in value)
+    members = zip(keys, value.values(), strict=True)
+    return _lines("{}", (f"{k}: {_laid_out(v, depth - 1, inner)}" for k, v in members), indent)
+
+
+def _exact(expression: str) -> str:
+    """tsc forgets the declared type under a key that every object has, and widens its literals."""
+    inherited = any(name in expression for name in _RESERVED_OPTIONS)
+    return f"{expression} as const" if inherited else expression
 
 
 def _lines(brackets: str, items: Iterable[str], indent: str) -> str:

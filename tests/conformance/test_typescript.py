@@ -1,0 +1,11 @@
+from conformance.suite import Conformance
+from typescript.toolchain import call, tsc
+
+
+class TestTypeScript(Conformance):
+    target = "typescript"
+
+    def verdicts(self, built, texts):
+        package = built.out / "typescript"
+        tsc(package)
+        return call(package, [["isValid", text] for text in texts])

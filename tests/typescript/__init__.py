@@ -1,0 +1,1 @@
+"""The TypeScript target, compiled by tsc and run by Node."""

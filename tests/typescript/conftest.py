@@ -1,0 +1,34 @@
+import re
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from support import MINIMAL, ORDERS, RENAMED, ROOT, Built
+from typescript.toolchain import NODE, NODE_SOURCES, tsc
+
+SPECS = {
+    "orders": ORDERS,
+    "renamed": RENAMED,
+    "minimal": MINIMAL,
+    "awkward": NODE_SOURCES.parent / "awkward.yaml",
+}
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """A compiled service: four contracts, the tests in TypeScript and the manual's examples."""
+    folder = tmp_path_factory.mktemp("service")
+    built = {
+        name: Built(tmp_path_factory.mktemp(name), spec, ["typescript", "runtime", "mcp"])
+        for name, spec in SPECS.items()
+    }
+    for name, each in built.items():
+        shutil.copytree(each.out / "typescript", folder / name)
+    shutil.copytree(NODE_SOURCES, folder, dirs_exist_ok=True)
+    manual = (ROOT / "docs" / "typescript.md").read_text("utf-8")
+    for number, example in enumerate(re.findall(r"```ts\n(.*?)```", manual, re.DOTALL)):
+        (folder / f"example{number}.ts").write_text(example, "utf-8")
+    (folder / "node_modules").symlink_to(ROOT / "node_modules")
+    tsc(folder, **NODE)
+    return SimpleNamespace(folder=folder, built=built)

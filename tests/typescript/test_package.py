@@ -1,0 +1,60 @@
+"""The package as a service meets it: its behaviour, its surface, its manual and its compilers."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from support import run, spec_data
+from typescript.toolchain import NODE_SOURCES, call, tsc
+
+SURFACE = {"GuardMemory", "ToolFailure", "classify", "classifyHttp", "decide", "dumps", "gather"}
+SURFACE |= {"fromReport", "mcpTool", "noWaiting", "read", "recover", "success", "toolResult"}
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in NODE_SOURCES.glob("*.test.ts")))
+def test_behaviour(project, name):
+    printed = run("node", "--test-reporter=tap", project.folder / f"{name}.js")
+    assert re.search(r"^# pass [1-9]", printed, re.MULTILINE)
+
+
+def test_the_surface(project):
+    script = "console.log(JSON.stringify(Object.keys(await import('./minimal/index.js'))))"
+    names = json.loads(run("node", "--input-type=module", "-e", script, cwd=project.folder))
+    assert set(names) == SURFACE | {"validate", "TransientFailure", "BrokenFailure"}
+
+
+def test_the_manual_prints_what_it_says(project):
+    examples = sorted(project.folder.glob("example*.ts"))
+    assert examples
+    for path in examples:
+        promised = re.findall(r"console\.log\(.*\); // (.*)", path.read_text("utf-8"))
+        assert run("node", path.with_suffix(".js")).splitlines() == promised
+
+
+def test_bundler_resolution_with_only_web_globals(project, tmp_path):
+    for name, built in project.built.items():
+        shutil.copytree(built.out / "typescript", tmp_path / name)
+    tsc(tmp_path, module="preserve", moduleResolution="bundler", declaration=True)
+
+
+def test_five_thousand_codes(build):
+    spec = spec_data()
+    categories = list(spec["categories"])
+    spec["errors"] = {
+        f"CODE_{n}": {
+            "category": categories[n % len(categories)],
+            "details": {"id": {"type": "string", "required": True}, f"n{n}": {"type": "integer"}},
+        }
+        for n in range(5000)
+    }
+    package = build(spec, "typescript").out / "typescript"
+    (package / "use.ts").write_text(
+        'import { read } from "./index.js";\n'
+        "const { error } = read(null);\n"
+        'if (error?.code === "CODE_4999") error.details.n4999 satisfies number | undefined;\n'
+    )
+    tsc(package)
+    (reading,) = call(package, [["read", {"isError": True, "code": "CODE_4998"}]])
+    assert reading["error"]["errorCategory"] == "permission"
