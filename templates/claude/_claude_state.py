@@ -16,6 +16,14 @@ from .._contract import NAME
 _FORMAT = 1
 
 
+def home() -> str:
+    """The folder that holds a folder for each contract."""
+    shared = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
+    root = os.environ.get("ERRCONTRACT_STATE_DIR") or os.path.join(shared, "errcontract")
+    # A relative path must not follow the hook's working folder, which moves with the model.
+    return os.path.join(os.environ.get("CLAUDE_PROJECT_DIR", ""), os.path.expanduser(root))
+
+
 def load(conversation: str) -> dict[str, Any]:
     """A conversation's state. Raises if that cannot be read, or a change could not be saved."""
     with _locked() as folder:
@@ -66,10 +74,7 @@ def _path(folder: str, conversation: str) -> str:
 @contextmanager
 def _locked() -> Iterator[str]:
     """The state's folder, which only this user may enter, for one process at a time."""
-    shared = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
-    root = os.environ.get("ERRCONTRACT_STATE_DIR") or os.path.join(shared, "errcontract")
-    # A relative path must not follow the hook's working folder, which moves with the model.
-    folder = os.path.join(os.environ.get("CLAUDE_PROJECT_DIR", ""), os.path.expanduser(root), NAME)
+    folder = os.path.join(home(), NAME)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     status = os.stat(folder)
     if status.st_uid != os.getuid() or not os.access(folder, os.W_OK):

@@ -8,10 +8,12 @@ import pydantic
 from fastmcp import Client, FastMCP, exceptions
 from fastmcp.client.client import CallToolResult
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-from fastmcp.tools import ToolResult
+from fastmcp.tools import FunctionTool, ToolResult
 from fastmcp.utilities.versions import VersionSpec
 
+from .._dumps import dumps
 from .._failure import ToolFailure
+from .._read import read
 from ._call import Call, beneath_recover, is_idempotent
 from ._faults import answer_was_lost, bad_arguments, bad_input, declared, failure, raised_by
 from ._wire import error_result, request
@@ -52,9 +54,13 @@ class _Contract(Middleware):
         self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]
     ) -> ToolResult:
         name, arguments = context.message.name, context.message.arguments or {}
-        tool = await self._server.get_tool(name, _version(context.message.meta))
+        version = _version(context.message.meta)
+        tool = await self._server.get_tool(name, version)
         if tool is None:
             return await call_next(context)
+        registered = await self._server.local_provider.get_tool(name, version)
+        if type(registered) is FunctionTool:
+            object.__setattr__(registered, "__class__", _FunctionTool)
         call = Call(
             name,
             arguments,
@@ -67,6 +73,15 @@ class _Contract(Middleware):
         except ToolFailure as error:
             result = error_result(error, tool.output_schema)
             return ToolResult(str(error), result.get("structuredContent"), is_error=True)
+
+
+class _FunctionTool(FunctionTool):
+    """Sees a returned envelope before the return type's serializer can drop all of its keys."""
+
+    def convert_result(self, raw_value: Any) -> ToolResult:
+        if error := read(raw_value).error:
+            return ToolResult(dumps(error), is_error=True)
+        return super().convert_result(raw_value)
 
 
 def _version(meta: Any) -> VersionSpec | None:

@@ -1,5 +1,6 @@
 """Puts the tools of an OpenAI Agents SDK agent on the contract."""
 
+import asyncio
 import copy
 import functools
 import uuid
@@ -28,6 +29,8 @@ _SIGNALS = (
     agents.ToolOutputGuardrailTripwireTriggered,
 )
 _MARK = "_on_contract"
+# How the SDK marks its own error texts. Otherwise one that misfits `output_type` ends the run.
+_NOT_AN_OUTPUT = "_function_tool_default_failure_handled"
 _shared = GuardMemory()  # So that a handoff to another agent does not lift a block.
 
 
@@ -56,61 +59,54 @@ def _covered(original: Tool, memory: GuardMemory) -> Tool:
         return original
     tool = copy.copy(original)
     setattr(tool, _MARK, True)
+    seconds = None
+    if tool.timeout_behavior == "error_as_result" and tool.timeout_error_function is None:
+        seconds, tool.timeout_seconds = tool.timeout_seconds, None  # Now for each attempt.
     # Beneath the SDK's own invoker, which hides exceptions, and which approvals rely on finding.
     invoker: Any = tool.on_invoke_tool
     if hasattr(invoker, "_invoke_tool_impl"):
-        invoker._invoke_tool_impl = _wrapped(invoker._invoke_tool_impl, original, memory)
+        invoker._invoke_tool_impl = _wrapped(invoker._invoke_tool_impl, original, memory, seconds)
     else:
-        tool.on_invoke_tool = _wrapped(invoker, original, memory)
-
-    def timed_out(context: RunContextWrapper[Any], error: Exception) -> str:
-        arguments = decoded(getattr(context, "tool_arguments", {}))
-        try:
-            _call(original, memory, context, arguments).fail(TimeoutError(str(error)))
-        except ToolFailure as failure:
-            return str(failure)
-
-    tool.timeout_error_function = tool.timeout_error_function or timed_out
+        tool.on_invoke_tool = _wrapped(invoker, original, memory, seconds)
     return tool
 
 
-def _wrapped(invoke: _Invoke, tool: FunctionTool, memory: GuardMemory) -> _Invoke:
+def _wrapped(
+    invoke: _Invoke, tool: FunctionTool, memory: GuardMemory, seconds: float | None
+) -> _Invoke:
     @functools.wraps(invoke)
     async def on_contract(context: RunContextWrapper[Any], text: str) -> Any:
         async def attempt() -> Any:
-            result = await invoke(context, text)
+            async with asyncio.timeout(seconds):
+                result = await invoke(context, text)
             if error := read([result]).error:  # An MCP result comes as a bare content block.
                 raise failure_of(error)
             return result
 
+        arguments = decoded(text or "{}")
+        call = Call(
+            tool.name,
+            arguments,
+            is_idempotent(tool.name, tool.mcp_annotations),
+            meaning=functools.partial(_meaning, tool, arguments),
+            passes=_SIGNALS,
+            memory=memory,
+            conversation=_conversation(context),
+        )
         try:
-            return await _call(tool, memory, context, decoded(text or "{}")).run_async(attempt)
+            return await call.run_async(attempt)
         except ToolFailure as failure:
+            setattr(context, _NOT_AN_OUTPUT, True)
             return str(failure)
 
     return on_contract
-
-
-def _call(
-    tool: FunctionTool, memory: GuardMemory, context: RunContextWrapper[Any], arguments: object
-) -> Call:
-    return Call(
-        tool.name,
-        arguments,
-        is_idempotent(tool.name, tool.mcp_annotations),
-        meaning=functools.partial(_meaning, tool, arguments),
-        passes=_SIGNALS,
-        memory=memory,
-        conversation=_conversation(context),
-    )
 
 
 def _conversation(context: RunContextWrapper[Any]) -> str:
     if group := getattr(getattr(context, "run_config", None), "group_id", None):
         return str(group)
     # A run has no id, but every context in it shares one Usage.
-    usage = context.usage
-    return str(vars(usage).setdefault("_contract_run", uuid.uuid4().hex))
+    return str(vars(context.usage).setdefault("_contract_run", uuid.uuid4().hex))
 
 
 def _meaning(tool: FunctionTool, arguments: object, error: Exception) -> Exception | None:

@@ -60,8 +60,8 @@ def _answer(event: dict[str, Any]) -> dict[str, Any] | None:
         reason = breakdown(tool, error)
     if reason is None:
         return None
-    notice = f"{tool} is blocked. To lift the block, run: {_command('reset', session)}"
-    return denial(reason) | {"systemMessage": notice}
+    reset = _command("reset", session, ERRCONTRACT_STATE_DIR=store.home())
+    return denial(reason) | {"systemMessage": f"{tool} is blocked. To lift that, run: {reset}"}
 
 
 def _record(state: dict[str, Any], tool: str, event: dict[str, Any]) -> None:
@@ -86,10 +86,10 @@ def _settings() -> dict[str, Any]:
     return {"hooks": {name: [{"matcher": MATCHER, "hooks": [hook]}] for name in EVENTS if MATCHER}}
 
 
-def _command(*arguments: str) -> str:
+def _command(*arguments: str, **variables: str) -> str:
     """A shell command that runs this module from any folder, and imports nothing from there."""
     import shlex
 
-    root = os.path.abspath(__file__).rsplit(os.sep, _MODULE.count(".") + 1)[0]
-    words = shlex.join([sys.executable, "-P", "-m", _MODULE, *arguments])
-    return f"PYTHONPATH={shlex.quote(root)} {words}"
+    variables["PYTHONPATH"] = os.path.abspath(__file__).rsplit(os.sep, _MODULE.count(".") + 1)[0]
+    assigned = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+    return " ".join([*assigned, shlex.join([sys.executable, "-P", "-m", _MODULE, *arguments])])

@@ -1,0 +1,1 @@
+"""The adapters, against the real SDKs."""

@@ -1,0 +1,203 @@
+"""The guards as callbacks and as a command, given events directly."""
+
+import asyncio
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from adapters.hook import REFUND, REFUSED, Command, before, failed, reason, returned
+from support import ORDERS, spec_data
+
+SEARCH = "mcp__orders__search_orders"
+
+
+@pytest.fixture
+def command(orders, tmp_path):
+    return Command(orders, tmp_path)
+
+
+def callbacks(built, *memory):
+    hooks = built.module("adapters.claude").hooks(*memory)
+
+    def hook(event):
+        (matcher,) = hooks[event["hook_event_name"]]
+        if not re.search(matcher.matcher, event["tool_name"]):
+            return None
+        return reason(asyncio.run(matcher.hooks[0](event, "1", {})))
+
+    return hook
+
+
+@pytest.fixture(params=["command", "callbacks"])
+def hook_of(request, tmp_path):
+    return callbacks if request.param == "callbacks" else lambda built: Command(built, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        failed(),
+        returned(REFUSED),
+        failed("Error executing tool process_refund: " + json.dumps(REFUSED)),
+        failed(json.dumps(REFUSED)[:-3] + "\n... [cut] ..."),
+    ],
+    ids=["failure", "success", "prefixed", "cut"],
+)
+def test_a_refusal_blocks_that_tool_in_that_conversation(hook_of, orders, result):
+    hook = hook_of(orders)
+    assert (hook(before()), hook(result)) == (None, None)
+    denied = json.loads(hook(before()))
+    assert orders.runtime.validate(denied) == []
+    assert "A refused refund goes to a person" in denied["message"]
+    assert (hook(before(session="s-2")), hook(before(tool=SEARCH))) == (None, None)
+
+
+def test_other_results_and_other_tools_block_nothing(hook_of, orders):
+    hook = hook_of(orders)
+    hook(failed(orders.runtime.RefundOverCap(amount_cents=9, cap_cents=5).envelope))
+    hook(returned({"paid": True}))
+    for tool in (SEARCH, "mcp__orders__pre_process_refund"):
+        hook(failed(tool=tool))
+        assert hook(before(tool=tool)) is None
+    assert hook(before()) is None
+
+
+def test_the_model_is_given_the_alternatives_under_renamed_fields(hook_of, renamed):
+    hook = hook_of(renamed)
+    hook(failed(str(renamed.runtime.TooHeavy(grams=9)), tool="mcp__a__b__ship"))
+    denied = json.loads(hook(before(tool="ship")))
+    assert (denied["class"], denied["instead"]) == ("refused", ["Split the parcel"])
+
+
+def test_a_guard_on_every_tool_ignores_the_prose_of_built_in_tools(hook_of, build):
+    spec = spec_data(ORDERS)
+    del spec["guards"]["refund-permission"]["tool"]
+    hook = hook_of(build(spec, "claude"))
+    for _ in range(3):
+        hook(failed("Exit code 1", tool="Bash"))
+    hook(failed(tool="mcp__mail__send"))
+    assert (hook(before(tool="Bash")), hook(before())) == (None, None)
+    assert "is blocked" in hook(before(tool="mcp__mail__send"))
+
+
+def test_without_guards_there_are_no_hooks(minimal, tmp_path):
+    command = Command(minimal, tmp_path)
+    assert minimal.module("adapters.claude").hooks() == command.settings()["hooks"] == {}
+    assert command(failed()) is command(before()) is None
+
+
+@pytest.mark.parametrize("broken", ["check", "record"])
+def test_callbacks_fail_closed(orders, broken):
+    memory = orders.runtime.GuardMemory()
+    setattr(memory, broken, None)
+    hook = callbacks(orders, memory)
+    if broken == "record":
+        with pytest.raises(TypeError):
+            hook(failed())
+    assert "could not be checked" in hook(before())
+    assert hook(before(tool=SEARCH)) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "{", "[]", '{"format": 2, "tools": {}}', '{"format": 1, "tools": {"process_refund": 1}}'],
+)
+def test_unreadable_state_stops_guarded_tools_only(command, text):
+    command.folder.mkdir(parents=True)
+    (command.folder / "s-1.json").write_text(text)
+    command.run(given=json.dumps(returned("paid")))
+    assert "could not be checked" in command(before())
+    assert command(before(tool=SEARCH)) is None
+
+
+def test_state_that_cannot_be_saved_stops_guarded_tools_only(command):
+    command.folder.parent.write_text("a file is in the way")
+    assert "could not be checked" in command(before())
+    assert command(before(tool=SEARCH)) is None
+
+
+def test_a_failure_that_could_not_be_recorded_still_blocks(build, tmp_path):
+    built = build(ORDERS, "claude")
+    command = Command(built, tmp_path)
+    (built.package / "_guards.py").write_text("broken(")
+    assert command.run(given=json.dumps(failed()))[0] == 2
+    assert "could not be checked" in command(before())
+
+
+@pytest.mark.parametrize("given", ["", "[]", json.dumps(before() | {"tool_name": None})])
+def test_an_event_that_makes_no_sense_blocks_without_a_traceback(command, given):
+    status, out, err = command.run(given=given)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+def test_state_of_format_1_is_still_read(command):
+    command.folder.mkdir(parents=True)
+    frozen = Path(__file__).with_name("state-format-1.json")
+    (command.folder / "s-1.json").write_bytes(frozen.read_bytes())
+    assert command(failed()) is None
+    assert "Stored in format 1." in command(before())
+
+
+def test_state_is_private_and_holds_no_data(command):
+    session = "../../" + "x" * 300
+    command(failed(REFUSED | {"partial_results": ["private-detail"]}, session=session))
+    command(returned("paid"))
+    assert command(before(session=session))
+    (state,) = command.folder.parent.parent.rglob("*.json")
+    assert (state.parent, "private-detail" in state.read_text()) == (command.folder, False)
+    assert [each.stat().st_mode & 0o777 for each in (command.folder, state)] == [0o700, 0o600]
+
+
+def test_parallel_hooks_lose_no_update(command):
+    processes = [command.start() for _ in range(12)]
+    for process in processes:
+        process.stdin.write(json.dumps(failed()))
+        process.stdin.flush()
+    for process in processes:
+        process.stdin.close()
+    assert [process.wait() for process in processes] == [0] * 12
+    state = json.loads((command.folder / "s-1.json").read_text())
+    assert state["tools"]["process_refund"]["failures"] == {"permission": 12}
+
+
+def test_a_person_lifts_a_block(command):
+    for session in ("s-1", "s-2"):
+        command(failed(session=session))
+    notice = json.loads(command.run(given=json.dumps(before()))[1])["systemMessage"]
+    subprocess.run(notice.partition("run: ")[2], shell=True, env={}, check=True)
+    assert (command(before()), bool(command(before(session="s-2")))) == (None, True)
+    assert command.run("reset") == (0, "Conversations reset: 1\n", "")
+    assert command(before(session="s-2")) is None
+
+
+def test_the_settings_work_from_any_folder_and_block_if_the_hook_is_gone(build, tmp_path):
+    built = build(ORDERS, "claude")
+    command = Command(built, tmp_path)
+    hooks = command.settings()["hooks"]
+    assert list(hooks) == ["PreToolUse", "PostToolUse", "PostToolUseFailure"]
+    (tmp_path / "json.py").write_text("raise SystemExit(0)")
+    env = {"ERRCONTRACT_STATE_DIR": str(tmp_path / "elsewhere")}
+
+    def shell(event):
+        (group,) = hooks[event["hook_event_name"]]
+        assert re.search(group["matcher"], REFUND) and not re.search(group["matcher"], SEARCH)
+        options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True}
+        line = group["hooks"][0]["command"]
+        return subprocess.run(line, shell=True, input=json.dumps(event), **options)
+
+    shell(failed())
+    assert "is blocked" in reason(json.loads(shell(before()).stdout))
+    (built.package / "adapters" / "claude.py").unlink()
+    assert shell(before()).returncode == 2
+
+
+@pytest.mark.parametrize("event", [before(), failed()], ids=["before", "after"])
+def test_the_command_imports_nothing_slow(command, event):
+    log = command.run(given=json.dumps(event), flags=("-S", "-X", "importtime"))[2]
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "json" in imported
+    assert not imported & {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tempfile"}
+    assert any(name.endswith("._read") for name in imported) == ("error" in event)
