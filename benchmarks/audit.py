@@ -1,4 +1,4 @@
-"""Measures `errcontract audit` in CPU time, start-up included. Takes a count of records."""
+"""Measures `errcontract audit` in CPU time, start-up included: the best of three runs."""
 
 import json
 import os
@@ -33,26 +33,30 @@ def response(number: int, *, failed: bool) -> dict[str, object]:
 
 WORKLOADS = {
     "JSON-RPC, one in five a failure": lambda n: response(n, failed=n % 5 == 0),
-    "bare envelopes, all failures": envelope,
     "JSON-RPC, all failures": lambda n: response(n, failed=True),
 }
 
 
+def measure(file: str) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of one run."""
+    command = [sys.executable, "-m", "errcontract", "audit", file, "--spec", str(SPEC)]
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    child = os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet)
+    _, status, usage = os.wait4(child, 0)
+    if status:
+        sys.exit("the audit failed")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_utime + usage.ru_stime, megabytes
+
+
 def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200_000
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     for name, make in WORKLOADS.items():
         with tempfile.NamedTemporaryFile("w") as file:
             file.writelines(json.dumps(make(number)) + "\n" for number in range(count))
             file.flush()
-            command = [sys.executable, "-m", "errcontract", "audit", file.name, "--spec", str(SPEC)]
-            quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-            child = os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet)
-            _, status, usage = os.wait4(child, 0)
-        if status:
-            sys.exit(f"the audit of {name} failed")
-        rate = count / (usage.ru_utime + usage.ru_stime)
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        print(f"{name:34}{rate:9,.0f} records a second {megabytes:5.0f} MB")
+            seconds, megabytes = min(measure(file.name) for _ in range(3))
+        print(f"{name:34}{count / seconds:9,.0f} records a second {megabytes:5.0f} MB")
 
 
 if __name__ == "__main__":

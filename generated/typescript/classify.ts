@@ -12,7 +12,7 @@ import { NAME } from "./contract.js";
 import { amended, repair } from "./envelope.js";
 import { namesOf, signOf } from "./exceptions.js";
 import { type JsonObject, className, isArray, isObject, property } from "./json.js";
-import { CAUTION, decideFor, guardOf, idempotence, invitesRetry } from "./policy.js";
+import { caution, guardOf, idempotence, invitesRetry } from "./policy.js";
 import { type Envelope, facts, typed } from "./roles.js";
 import { type Key, type Sign, envelopeOf, matched } from "./signs.js";
 import type { _AnyEnvelope } from "./types.js";
@@ -127,7 +127,7 @@ function gravest(envelopes: Envelope[], tool: string | undefined): Envelope {
     return [
       Number(guardOf(failure, tool) !== undefined),
       Number(!invitesRetry(known)),
-      CAUTION.indexOf(decideFor(failure, tool).action),
+      caution(known.category),
       known.retry_after_ms ?? 0,
     ];
   }

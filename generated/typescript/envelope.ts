@@ -19,7 +19,7 @@ import {
   toJson,
   toJsonObject,
 } from "./json.js";
-import { CAUTION, type Failure, categoryOf, invitesRetry } from "./policy.js";
+import { type Failure, categoryOf, caution, invitesRetry } from "./policy.js";
 import {
   type ByRole,
   type Envelope,
@@ -146,10 +146,6 @@ function settleCategory(payload: Members, aside: Members): boolean {
     payload.set(name, implied);
   }
   return true;
-}
-
-function caution(category: string): number {
-  return CAUTION.indexOf(categoryOf(category).recovery);
 }
 
 /** Keeps a known code only with its category and details, and supplies a required one. */

@@ -28,11 +28,13 @@ export interface Failure {
   readonly setAside: JsonObject;
 }
 
-/** The recoveries, from the boldest to the most cautious. */
-export const CAUTION: readonly string[] = ["retry", "revise", "reroute", "escalate"];
-
 export function categoryOf(name: string): Category {
   return CATEGORIES.get(name) ?? { retryable: false, recovery: "escalate", code: null };
+}
+
+/** The higher, the less that a category lets a caller do on its own. */
+export function caution(category: string): number {
+  return ["retry", "revise", "reroute", "escalate"].indexOf(categoryOf(category).recovery);
 }
 
 /** What the spec says of a tool, if it says anything. */

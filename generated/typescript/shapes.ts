@@ -94,9 +94,7 @@ function typeFault(value: unknown, rule: Rule): string | undefined {
 
 function enumFault(value: unknown, { enum: choices }: Rule): string | undefined {
   if (!choices || choices.some((choice) => same(choice, value))) return undefined;
-  return choices.length > 10
-    ? "is not an allowed value"
-    : `must be one of ${JSON.stringify(choices)}`;
+  return choices.length > 10 ? "is not allowed" : `must be one of ${JSON.stringify(choices)}`;
 }
 
 function numberFault(value: number, rule: Rule): string | undefined {

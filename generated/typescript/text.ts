@@ -13,7 +13,7 @@ const SURROGATE = /[\ud800-\udfff]/;
 export function lengthOf(text: string): number {
   if (!SURROGATE.test(text)) return text.length;
   let count = 0;
-  for (const _ of text) count += 1;
+  for (let at = 0; at < text.length; count += 1) at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
   return count;
 }
 

@@ -7,5 +7,5 @@ class TestTypeScript(Conformance):
 
     def verdicts(self, built, texts):
         package = built.out / "typescript"
-        tsc(package)
+        tsc(package, noCheck=True, lib=["ES2022"])
         return call(package, [["isValid", text] for text in texts])

@@ -38,6 +38,8 @@ def test_anthropic(built):
         assert TypeAdapter(ToolParam).validate_python(tool).keys() == tool.keys()
         assert tool["input_schema"]["type"] == "object"
         if tool["strict"]:
+            for each in walk(tool["input_schema"]):
+                each.pop("pattern", None)  # The API documents it, but the SDK makes it prose.
             transformed = transform_schema(tool["input_schema"])
             for each in walk(tool["input_schema"]):
                 if "enum" in each:

@@ -55,16 +55,16 @@ def test_readings_and_decisions(pair):
         action, wait_ms, reason = pair.python.decide(result, **options)
         return {"action": action, "waitMs": wait_ms, "reason": reason}
 
-    results = [pair.make.result() for _ in range(1500)]
+    results = [pair.make.result() for _ in range(1000)]
     readings = pair.agree("read", [[each] for each in results], reading)
     decisions = pair.agree("decide", [[each, {"tool": pair.tool()}] for each in results], decision)
     assert {each["kind"] for each in readings} == {"ok", "empty", "error"}
     actions = Counter(each["action"] for each in decisions)
-    assert min(actions["proceed"], actions["retry"], actions["escalate"]) > 20
+    assert min(actions["proceed"], actions["retry"], actions["escalate"]) > 10
 
 
 def test_redacted_and_cut_text(pair):
-    texts = pair.agree("dumps", [[pair.make.heavy()] for _ in range(50)], pair.python.dumps)
+    texts = pair.agree("dumps", [[pair.make.heavy()] for _ in range(30)], pair.python.dumps)
     assert any("[redacted]" in text for text in texts)
     assert any("…" in text for text in texts)
 

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from conformance.cases import random_contract
 from support import run, spec_data
 from typescript.toolchain import NODE_SOURCES, call, tsc
 
@@ -33,9 +34,10 @@ def test_the_manual_prints_what_it_says(project):
         assert run("node", path.with_suffix(".js")).splitlines() == promised
 
 
-def test_bundler_resolution_with_only_web_globals(project, tmp_path):
-    for name, built in project.built.items():
-        shutil.copytree(built.out / "typescript", tmp_path / name)
+def test_bundler_resolution_with_only_web_globals(project, build, tmp_path):
+    random = [build(random_contract(seed, 0)[0], "typescript") for seed in range(4)]
+    for built in [*project.built.values(), *random]:
+        shutil.copytree(built.out / "typescript", tmp_path / built.out.name)
     tsc(tmp_path, module="preserve", moduleResolution="bundler", declaration=True)
 
 

@@ -47,6 +47,8 @@ def audit(files: Iterable[str], spec: Path, form: str) -> int:
 def _read(file: str, failures: list[OSError]) -> Iterator[Record]:
     """A file's records. A failure to read is noted, and is not confused with one to print."""
     try:
+        if file == "-" and sys.stdin is None:
+            raise OSError("standard input is closed")
         with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
             yield from read_records(stream)
     except OSError as error:

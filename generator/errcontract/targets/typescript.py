@@ -53,7 +53,8 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     used["SECRET_TEXTS"] = [ts.with_ascii_spaces(each) for each in used["SECRET_TEXTS"]]
     variants = list(_variants(contract))
     public = list(_public_types(contract, [each.name for each in variants]))
-    owners = (*contract.categories.values(), *contract.errors.values())
+    classes = [each.type_name for each in contract.categories.values()]
+    classes += [each.type_name for each in contract.errors.values()]
     files |= {
         "contract.ts": _tables(
             "The contract, as tables that drive this package.", _known(contract)
@@ -69,7 +70,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
         "index.ts": render_template(
             "typescript/index.ts.jinja",
             doc=ts.comment(contract.description or "Throws, reads and recovers from failures."),
-            classes=[ts.type_name(each.type_name) for each in owners],
+            classes=map(ts.type_name, classes),
             types=[each.name for each in public],
         ),
     }

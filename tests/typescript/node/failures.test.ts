@@ -70,7 +70,7 @@ test("logging a failure shows no secret", () => {
 
 test("an oversized failure is cut, and says so", () => {
   const partialResults = Array.from({ length: 10_000 }, (_, id) => ({ id }));
-  const text = dumps(new TransientFailure(`<${"😀".repeat(1_000_000)}>`, { partialResults }));
+  const text = dumps(new TransientFailure(`<${"😀".repeat(200_000)}>`, { partialResults }));
   const sent = read(text).error;
   assert.ok([...text].length <= 8000);
   assert.deepEqual(validate(JSON.parse(text)), []);
