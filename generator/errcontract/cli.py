@@ -1,7 +1,5 @@
 """The command line. Exit 0: fine. 1: drift, a breaking change or audit errors. 2: bad input."""
 
-import gc
-import io
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -140,12 +138,3 @@ def audit(files: tuple[str, ...], spec: Path, form: str) -> None:
 def schema() -> None:
     """Print the JSON Schema of the spec language, for editors."""
     click.echo(json_text(json_schema()), nl=False)
-
-
-def main() -> None:
-    """Runs the command line."""
-    # A run makes many objects and few cycles, so frequent collection only costs time.
-    gc.set_threshold(500_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    commands(prog_name="errcontract")

@@ -150,6 +150,8 @@ def test_bounds_leave_the_anthropic_form_and_stay_in_the_model(build):
         ({"type": ["string", "null"], "enum": ["a", None]}, "anthropic openai gemini"),
         ({"$ref": "#/$defs/word", "description": "A word."}, "anthropic openai gemini"),
         ({"type": "integer", "minimum": 1}, "openai gemini"),
+        ({"type": "string", "pattern": "^a{1,5}$"}, "anthropic openai gemini"),
+        ({"type": "string", "pattern": "^a{1,500}$"}, "openai gemini"),
         ({"type": "string", "maxLength": 3}, "gemini"),
         ({"const": 1}, "anthropic openai"),
         ({"type": "array", "items": {"$ref": "#"}}, "openai"),

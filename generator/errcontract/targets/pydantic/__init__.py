@@ -9,7 +9,13 @@ from errcontract.contract import Contract, Error, Field, Role, Shape
 from errcontract.diagnostics import Report
 from errcontract.languages import python
 from errcontract.rendering import render as render_template
-from errcontract.targets.pydantic.annotations import Annotation, annotation, declaration, required
+from errcontract.targets.pydantic.annotations import (
+    Annotation,
+    annotation,
+    declaration,
+    keyed,
+    required,
+)
 from errcontract.targets.pydantic.support import pieces
 from errcontract.views.payloads import payload_classes
 
@@ -40,7 +46,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     """The one module."""
     members = {name: each.symbol.upper() for name, each in contract.categories.items()}
     leading = [*_inner(contract.envelope), _envelope(contract)]
-    following = [c for error in contract.errors.values() for c in _code(contract, error, members)]
+    following = [c for error in contract.errors.values() for c in _code(contract, error)]
     following += [*_inner(contract.success), *_successes(contract)]
     own = ["ErrorCategory", *(each.name for each in (*leading, *following))]
     union = names.union_name(contract.envelope.type_name)
@@ -66,6 +72,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
             for name, each in contract.categories.items()
         ],
         leading=leading,
+        pinned=_pinned(contract, members),
         following=following,
         payloads=payloads.source,
         error=python.class_name(contract.envelope.type_name),
@@ -108,16 +115,28 @@ def _envelope(contract: Contract) -> _Class:
     return _class(contract.envelope, "A failure.")._replace(members=members)
 
 
-def _fixed(field: Field | None, value: str) -> tuple[str, str]:
-    assert field is not None
-    return required(field, Annotation(f"Literal[{value}]"), fixed=True), ""
+def _pinned(contract: Contract, members: dict[str, str]) -> dict[str, Annotation]:
+    """An annotation for each category that has codes. Sharing it makes the import quicker."""
+    field, used = contract.envelope.role("category"), {e.category for e in contract.errors.values()}
+    assert field
+    return {
+        _pin(contract, name): keyed(field, Annotation(f"Literal[ErrorCategory.{member}]"))
+        for name, member in members.items()
+        if name in used
+    }
 
 
-def _code(contract: Contract, error: Error, members: dict[str, str]) -> Iterator[_Class]:
+def _pin(contract: Contract, category: str) -> str:
+    return f"_{names.pascal(contract.categories[category].symbol)}Category"
+
+
+def _code(contract: Contract, error: Error) -> Iterator[_Class]:
     role = contract.envelope.role
+    category, code = role("category"), role("code")
+    assert category and code
     lines = [
-        _fixed(role("category"), f"ErrorCategory.{members[error.category]}"),
-        _fixed(role("code"), python.string(error.code)),
+        (f"{python.attribute(category.symbol)}: {_pin(contract, error.category)} = _FIXED", ""),
+        (required(code, Annotation(f"Literal[{python.string(error.code)}]"), fixed=True), ""),
     ]
     if error.details.fields and (details := role("details")):
         yield from _inner(error.details)

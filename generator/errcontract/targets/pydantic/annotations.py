@@ -39,11 +39,14 @@ def declaration(field: Field, value: Annotation | None = None, *, fixed: bool = 
 
 def required(field: Field, value: Annotation, *, fixed: bool = False) -> str:
     """The line of a field that must be on the wire."""
-    name = python.attribute(field.symbol)
-    if name != field.name:
-        limits = (f"alias={python.string(field.name)}", *value.limits)
-        value = Annotation(value.type, limits, value.checks)
-    return f"{name}: {value}{' = _FIXED' if fixed else ''}"
+    return f"{python.attribute(field.symbol)}: {keyed(field, value)}{' = _FIXED' * fixed}"
+
+
+def keyed(field: Field, value: Annotation) -> Annotation:
+    """An annotation with the field's wire name, where that is not its attribute."""
+    if python.attribute(field.symbol) == field.name:
+        return value
+    return value._replace(limits=(f"alias={python.string(field.name)}", *value.limits))
 
 
 def annotation(shape: Shape | None) -> Annotation:

@@ -14,6 +14,7 @@ _HINTS = ("default", "examples", "example", "format", "x-format", "deprecated")
 _COMBINATORS = ("allOf", "anyOf", "oneOf", "$ref")
 _NOT_AT_ROOT = (*_COMBINATORS, "not", "enum")
 _UNPORTABLE_PATTERN = re.compile(r"\(\?<?[=!]|\\[bB1-9]")
+_LARGE_REPEAT = re.compile(r"\{\d*,?\d{3,}\}")  # Anthropic refuses these, and names no limit.
 _MAX_INLINED = 5000
 _MAX_DEPTH = 10
 
@@ -158,7 +159,10 @@ class _Translator:
         dialect = self._dialect
         kept, prose = {}, {}
         for key, value in rules.items():
-            unportable = key == "pattern" and _UNPORTABLE_PATTERN.search(value)
+            unportable = key == "pattern" and (
+                _UNPORTABLE_PATTERN.search(value)
+                or (dialect is ANTHROPIC and _LARGE_REPEAT.search(value))
+            )
             too_many = key == "minItems" and value > dialect.most_min_items
             enforced = key in dialect.keywords and not unportable and not too_many
             if enforced or key in _STRUCTURE or (key == "format" and value in dialect.formats):

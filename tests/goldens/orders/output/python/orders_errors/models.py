@@ -291,6 +291,12 @@ class ToolError(_Model):
         return self
 
 
+_TransientCategory = Annotated[Literal[ErrorCategory.TRANSIENT], Field(alias="errorCategory")]
+_ValidationCategory = Annotated[Literal[ErrorCategory.VALIDATION], Field(alias="errorCategory")]
+_BusinessCategory = Annotated[Literal[ErrorCategory.BUSINESS], Field(alias="errorCategory")]
+_PermissionCategory = Annotated[Literal[ErrorCategory.PERMISSION], Field(alias="errorCategory")]
+
+
 class RateLimitedDetails(_Model):
     """The details of RATE_LIMITED."""
 
@@ -300,7 +306,7 @@ class RateLimitedDetails(_Model):
 class RateLimited(ToolError):
     """An upstream service refused the request before doing any work."""
 
-    error_category: Annotated[Literal[ErrorCategory.TRANSIENT], Field(alias="errorCategory")] = _FIXED
+    error_category: _TransientCategory = _FIXED
     code: Literal["RATE_LIMITED"] = _FIXED
     details: RateLimitedDetails
 
@@ -315,7 +321,7 @@ class UpstreamTimeoutDetails(_Model):
 class UpstreamTimeout(ToolError):
     """An upstream service did not answer in time."""
 
-    error_category: Annotated[Literal[ErrorCategory.TRANSIENT], Field(alias="errorCategory")] = _FIXED
+    error_category: _TransientCategory = _FIXED
     code: Literal["UPSTREAM_TIMEOUT"] = _FIXED
     details: UpstreamTimeoutDetails
 
@@ -330,7 +336,7 @@ class UnknownColumnDetails(_Model):
 class UnknownColumn(ToolError):
     """The query names a column that does not exist."""
 
-    error_category: Annotated[Literal[ErrorCategory.VALIDATION], Field(alias="errorCategory")] = _FIXED
+    error_category: _ValidationCategory = _FIXED
     code: Literal["UNKNOWN_COLUMN"] = _FIXED
     details: UnknownColumnDetails
 
@@ -347,7 +353,7 @@ class RefundOverCapDetails(_Model):
 class RefundOverCap(ToolError):
     """The refund is larger than an agent may approve."""
 
-    error_category: Annotated[Literal[ErrorCategory.BUSINESS], Field(alias="errorCategory")] = _FIXED
+    error_category: _BusinessCategory = _FIXED
     code: Literal["REFUND_OVER_CAP"] = _FIXED
     details: RefundOverCapDetails
 
@@ -355,7 +361,7 @@ class RefundOverCap(ToolError):
 class RefundForbidden(ToolError):
     """The caller may not issue refunds."""
 
-    error_category: Annotated[Literal[ErrorCategory.PERMISSION], Field(alias="errorCategory")] = _FIXED
+    error_category: _PermissionCategory = _FIXED
     code: Literal["REFUND_FORBIDDEN"] = _FIXED
 
 

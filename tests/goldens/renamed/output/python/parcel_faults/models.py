@@ -311,10 +311,14 @@ class Fault(_Model):
         return self
 
 
+_FlakyCategory = Annotated[Literal[ErrorCategory.FLAKY], Field(alias="class")]
+_RefusedCategory = Annotated[Literal[ErrorCategory.REFUSED], Field(alias="class")]
+
+
 class DepotClosed(Fault):
     """The depot is not taking requests."""
 
-    class_: Annotated[Literal[ErrorCategory.FLAKY], Field(alias="class")] = _FIXED
+    class_: _FlakyCategory = _FIXED
     id: Literal["depot.closed"] = _FIXED
 
 
@@ -328,7 +332,7 @@ class TooHeavyDetails(_Model):
 class TooHeavy(Fault):
     """The parcel is over the limit."""
 
-    class_: Annotated[Literal[ErrorCategory.REFUSED], Field(alias="class")] = _FIXED
+    class_: _RefusedCategory = _FIXED
     id: Literal["too-heavy"] = _FIXED
     facts: TooHeavyDetails
 
