@@ -4,13 +4,16 @@ BIN := .venv/bin
 UV := .venv-tools/bin/uv
 UV_VERSION := 0.13.15
 
-.PHONY: generate test check goldens benchmark lock
+.PHONY: generate test check goldens benchmark lock system-packages
 
 generate: .venv/.package
 	$(BIN)/errcontract generate
 
-test: check .venv-mcp1/.installed node_modules/.installed
+test: check .venv-mcp1/.installed node_modules/.installed system-packages
 	$(BIN)/pytest -n 2 --dist loadfile
+
+system-packages:
+	.ci/system-packages
 
 check: .venv/.dev
 	$(BIN)/ruff check .
