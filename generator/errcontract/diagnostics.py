@@ -2,6 +2,8 @@
 
 import difflib
 import json
+import unicodedata
+from bisect import bisect
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,7 +12,9 @@ from typing import Literal
 from errcontract.contract import Json, Position
 
 Severity = Literal["error", "warning", "note"]
+MAX_FAULTS = 1000
 _EXCERPT_WIDTH = 120
+_NEIGHBOURS = 20
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
@@ -72,10 +76,16 @@ class Report:
 
     def __init__(self) -> None:
         self._found: dict[Finding, None] = {}
+        self._faults = 0
 
     def error(self, id: str, at: Position, message: str, hint: str) -> None:
-        """Records a fault, which stops generation."""
-        self._found[Finding(id, "error", message, at, hint)] = None
+        """Records a fault, which stops generation. One past the limit raises SpecError."""
+        if self._faults == MAX_FAULTS:
+            stop = f"stopped after {MAX_FAULTS:,} faults"
+            raise SpecError([*self.findings, Finding("limit", "error", stop, at, "mend those")])
+        fault = Finding(id, "error", message, at, hint)
+        self._faults += fault not in self._found
+        self._found[fault] = None
 
     def warning(self, id: str, at: Position, message: str, hint: str) -> None:
         """Records something that works, but perhaps not as meant."""
@@ -88,7 +98,7 @@ class Report:
 
     def raise_faults(self) -> None:
         """Raises SpecError if there is any fault."""
-        if any(each.severity == "error" for each in self._found):
+        if self._faults:
             raise SpecError(self.findings)
 
 
@@ -102,12 +112,22 @@ def format_findings(findings: Iterable[Finding], form: str) -> str:
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint for a word that is not one of the choices."""
     known = {choice.casefold(): choice for choice in choices}
-    if close := difflib.get_close_matches(word.casefold()[:100], known, n=1):
+    typed = unicodedata.normalize("NFKC", word[:100]).casefold()
+    backwards = _neighbours(typed[::-1], [each[::-1] for each in known])
+    near = {*_neighbours(typed, known), *(each[::-1] for each in backwards)}
+    if close := difflib.get_close_matches(typed, near, n=1):
         return f"did you mean {known[close[0]]!r}?"
     if not known:
         return "none is declared"
     shown = ", ".join(list(known.values())[:20])
     return f"choose from {shown}{', ...' if len(known) > 20 else ''}"
+
+
+def _neighbours(word: str, choices: Iterable[str]) -> list[str]:
+    """The choices that start most like a word. Comparing it with a whole catalog is slow."""
+    ordered = sorted(choices)
+    place = bisect(ordered, word)
+    return ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,7 @@ import jsonschema_rs
 import pytest
 
 from errcontract import SpecError, api
-from errcontract.diagnostics import Report
+from errcontract.diagnostics import Report, suggest
 from errcontract.spec import read_spec
 from support import EDGES, MINIMAL, ORDERS, RENAMED, STARTER, cli, spec_data, write_spec
 
@@ -128,6 +128,12 @@ def test_one_run_locates_every_fault(tmp_path):
     assert [each["id"] for each in listed] == ["bad-name", "unknown-key", "placeholder"]
     annotations = cli("lint", spec, "--format", "github").output.splitlines()
     assert annotations[1].startswith(f"::error file={spec},line={line},col=5,")
+
+
+@pytest.mark.parametrize("typed", ["XAULT_1234_FOUND", "FAULT_1234_FOUNT", "ＦＡＵＬＴ_1234_FOUND"])
+def test_a_typo_finds_its_word_in_a_large_catalog(typed):
+    codes = [f"FAULT_{n}_FOUND" for n in range(5000)]
+    assert suggest(typed, codes) == "did you mean 'FAULT_1234_FOUND'?"
 
 
 def test_a_specs_text_cannot_drive_the_terminal(tmp_path):

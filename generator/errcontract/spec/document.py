@@ -12,11 +12,15 @@ from errcontract.diagnostics import Finding, Report, SpecError
 
 MAX_BYTES = 10_000_000
 MAX_DEPTH = 64
-MAX_VALUES = 1_000_000
+MAX_VALUES = 600_000
 _CHARACTERS_PER_VALUE = 64
 _CORE_TAG = "tag:yaml.org,2002:"
 _CORE_TAGS = {_CORE_TAG + name for name in ("str", "int", "float", "bool", "null", "map", "seq")}
 _SYNTAX_HINT = "indent with spaces, and quote text that holds ': ' or starts with { [ * & % @ or `"
+_PASTED = {
+    "```": "remove any Markdown fence (```) around the spec; " + _SYNTAX_HINT,
+    "\N{NO-BREAK SPACE}": "the file holds no-break spaces (U+00A0): make them plain spaces",
+}
 
 KeyPath = tuple[str | int, ...]
 Reader = Callable[[Path], bytes]
@@ -111,7 +115,8 @@ def parse(path: Path, data: bytes, report: Report) -> Document:
     except yaml.MarkedYAMLError as error:
         message = ", ".join(filter(None, (error.context, error.problem)))
         at = document.position(error.problem_mark)
-        raise fatal("yaml", at, f"not valid YAML: {message}", _SYNTAX_HINT) from None
+        hint = next((hint for sign, hint in _PASTED.items() if sign in document.text), _SYNTAX_HINT)
+        raise fatal("yaml", at, f"not valid YAML: {message}", hint) from None
     except yaml.reader.ReaderError as error:
         before = document.text.encode()[: error.position].decode(errors="ignore")
         line, column = before.count("\n") + 1, len(before) - before.rfind("\n")

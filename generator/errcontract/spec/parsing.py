@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -33,7 +34,7 @@ _HABITS = {
     "const": "write 'enum' with one value",
     "nullable": "add null to 'type', as in [string, null]",
 }
-_MAX_FAULTS = 1000
+_language = cache(syntax.json_schema)
 
 
 def parse_spec(document: Document) -> syntax.Spec:
@@ -47,11 +48,9 @@ def parse_spec(document: Document) -> syntax.Spec:
             faults = invalid.errors(include_url=False)
         harmless = [fault for fault in faults if _is_blank(fault)]
         if not quiet and not harmless:
-            for fault in faults[:_MAX_FAULTS]:
+            for fault in faults:
                 _report(document, fault)
             document.broken.update(fault["loc"] for fault in faults)
-            if len(faults) > _MAX_FAULTS:
-                document.report.raise_faults()
             quiet = True
         for fault in harmless or faults:
             _set_aside(document.root, fault)
@@ -129,7 +128,7 @@ def _type_hint(key: str, wanted: str, value: Any) -> str:
 
 def _keys_at(path: KeyPath) -> list[str]:
     """The keys that the section at a path may have."""
-    schema = syntax.json_schema()
+    schema = _language()
 
     def section(rule: Any) -> Any:
         rule = rule.get("anyOf", [rule])[0]
