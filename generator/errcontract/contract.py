@@ -31,6 +31,8 @@ Role = Literal[
     "omitted",
     "empty",
 ]
+FREE_FORM_ROLES = ("attempted_query", "partial_results")
+"""Their values come from the failed work: a spec declares the type, and raisers pass anything."""
 
 
 class Position(NamedTuple):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ._contract import POLICY, ROLES
-from ._envelope import FIELDS, ROLE_OF, Envelope, amended, repair, respelled
+from ._envelope import FIELDS, ROLE_OF, ROUTING, Envelope, amended, repair, respelled
 from ._fit import fit_members
 from ._json import encode, to_json
 from ._read import read
@@ -11,8 +11,7 @@ from ._redact import redact
 from ._shapes import Rule
 from ._validate import rule_for
 
-_ROUTING = ("flag", "category", "retryable", "effect", "attempts", "retry_after_ms", "code")
-_ORDER = (*_ROUTING, "message", "category_detail", "omitted", "alternatives", "details")
+_ORDER = (*ROUTING, "message", "category_detail", "omitted", "alternatives", "details")
 _LAST = ("attempted_query", "partial_results")
 _MAX_NAMED_CUTS = 8
 _MAX_NAME_LENGTH = 40
@@ -48,7 +47,7 @@ def as_envelope(value: object) -> Envelope:
 def _rule(envelope: Envelope) -> Rule:
     """The envelope's rule, with the fields that route it pinned to their values."""
     rule = rule_for(envelope.get(ROLES.get("code", "")))
-    present = [ROLES[role] for role in _ROUTING if ROLES.get(role) in envelope]
+    present = [ROLES[role] for role in ROUTING if ROLES.get(role) in envelope]
     pinned = {
         name: {"enum": [envelope[name]]} for name in present if len(str(envelope[name])) < 200
     }

@@ -18,13 +18,13 @@ Envelope = dict[str, Any]
 
 FIELDS: Mapping[str, Rule] = ENVELOPE["properties"]
 ROLE_OF = {name: role for role, name in ROLES.items() if role != "empty"}
+ROUTING = ("flag", "category", "retryable", "effect", "attempts", "retry_after_ms", "code")
 UNREADABLE = "unreadable"
 """The key under which values that broke the contract are kept."""
 policy = Policy(CATEGORIES, GUARDS, POLICY)
 
 _SPELLINGS = {loose(name): name for name in FIELDS}
 _CHECKS = {name: checker(rule) for name, rule in FIELDS.items()}
-_ROUTING = ("flag", "category", "retryable", "code", "effect", "attempts", "retry_after_ms")
 _CAUTION = ("retry", "revise", "reroute", "escalate")
 _NO_MESSAGE = "The call failed without saying why."
 
@@ -103,7 +103,7 @@ def repair(given: Mapping[Any, Any]) -> Repaired:
     elif aside and UNREADABLE not in FIELDS:
         earlier = payload.get(UNREADABLE)
         payload[UNREADABLE] = (earlier if isinstance(earlier, dict) else {}) | aside
-    if not understood or any(ROLE_OF.get(name) in _ROUTING for name in aside):
+    if not understood or any(ROLE_OF.get(name) in ROUTING for name in aside):
         payload = without_retry(payload)
     return Repaired(payload, aside)
 

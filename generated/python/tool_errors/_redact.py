@@ -5,6 +5,7 @@
 """Takes secrets out of an envelope, and leaves it valid."""
 
 import re
+from functools import cache
 from typing import Any
 
 from ._contract import SENSITIVE
@@ -18,6 +19,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _SENSITIVE = frozenset(map(loose, SENSITIVE))
 _CLUES = frozenset(clue for clues in SECRET_CLUES for clue in clues)
 _secret_key = re.compile(SECRET_KEY, _FLAGS).search
+_secret_field = cache(_secret_key)  # Only for declared names, which are few.
 _MAX_ECHOES = 32
 _SHORTEST_ECHO = 5
 
@@ -80,7 +82,7 @@ class _Redactor:
         for key, item in value.items():
             inner = declared.get(key)
             if inner is not None:
-                secret = _is_sensitive(inner) or ("enum" not in inner and _secret_key(key))
+                secret = _is_sensitive(inner) or ("enum" not in inner and _secret_field(key))
             else:
                 inner = rule.get("additionalProperties") or {}
                 secret = not inner and (loose(key) in _SENSITIVE or _secret_key(key))

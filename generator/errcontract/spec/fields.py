@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from errcontract import names, patterns
-from errcontract.contract import Field, Json, Role, Shape
+from errcontract.contract import FREE_FORM_ROLES, Field, Json, Role, Shape
 from errcontract.spec import naming, scalars, syntax
 from errcontract.spec.document import Document, KeyPath
 from errcontract.views import values
@@ -26,7 +26,6 @@ ROLE_SHAPES: dict[Role, Shape] = {
     "omitted": Shape(("object",), values=Shape(("integer",), minimum=0)),
     "empty": Shape(("boolean",)),
 }
-_DECLARED_ROLES = ("attempted_query", "partial_results")
 _NEVER_SENSITIVE = ("flag", "category", "retryable", "code", "effect", "attempts", "retry_after_ms")
 _RANGES = (("minimum", "maximum"), ("min_length", "max_length"), ("min_items", "max_items"))
 _KEYWORD_TYPES = {
@@ -86,7 +85,7 @@ class Fields:
         implied: Shape | None = None,
     ) -> Shape:
         types = tuple(dict.fromkeys(value.type or ()))
-        if implied and not (types and role in _DECLARED_ROLES):
+        if implied and not (types and role in FREE_FORM_ROLES):
             types = implied.types
         elif not types and value.fields is not None:
             types = ("object",)
@@ -130,7 +129,7 @@ class Fields:
         def refuse(key: str, why: str) -> None:
             self.document.error("role", (*path, key), why, f"leave out {key!r}", key=True)
 
-        if value.type and role not in _DECLARED_ROLES and set(value.type) != set(implied.types):
+        if value.type and role not in FREE_FORM_ROLES and set(value.type) != set(implied.types):
             refuse("type", f"the role implies the type {implied.types[0]}")
         if (
             shape.enum

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from errcontract import patterns
-from errcontract.contract import Contract, Error, Field, Json
+from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json
 from errcontract.diagnostics import Report
 from errcontract.languages import python
 from errcontract.rendering import render as render_template
@@ -29,7 +29,6 @@ _HOMES = {
 _TABLE_TYPES: dict[type, str] = {str: "str", list: "list[Any]", dict: "dict[str, Any]"}
 _TYPING = {"Any", "Literal", "TypedDict", "Unpack"}
 _SET_BY_CLASS = ("flag", "category", "message")
-_TAKES_ANYTHING = ("attempted_query", "partial_results")
 
 
 class _Parameter(NamedTuple):
@@ -115,7 +114,7 @@ def _catalog(contract: Contract) -> str:
 
 def _keyword(field: Field) -> _Parameter:
     """An envelope field as a keyword. None leaves it out."""
-    anything = field.role in _TAKES_ANYTHING
+    anything = field.role in FREE_FORM_ROLES
     kind = "Any" if anything else python.annotation(field.shape, named=False)
     kind = kind if kind == "Any" or kind.endswith("None") else f"{kind} | None"
     return _Parameter(python.attribute(field.symbol), python.string(field.name), kind, False)

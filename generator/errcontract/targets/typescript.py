@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from errcontract import names
-from errcontract.contract import Contract, Error, Field, Json, Shape
+from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json, Shape
 from errcontract.diagnostics import Report
 from errcontract.languages import typescript as ts
 from errcontract.languages import typescript_schemas
@@ -27,7 +27,6 @@ _ROW_TYPES = {
     "REPORT_ARGUMENTS": "tables.ReportArgument",
     "ERRORS": "tables.CatalogEntry",
 }
-_TAKES_ANYTHING = ("attempted_query", "partial_results")
 
 
 class _Declaration(NamedTuple):
@@ -170,7 +169,7 @@ def _private_types(contract: Contract) -> Iterator[_Declaration]:
 
 
 def _option(field: Field, namespace: str = "", *, required: bool = False) -> str:
-    kind = "unknown" if field.role in _TAKES_ANYTHING else ts.annotation(field.shape, namespace)
+    kind = "unknown" if field.role in FREE_FORM_ROLES else ts.annotation(field.shape, namespace)
     kind = kind if required or kind == "unknown" else f"{kind} | undefined"
     return ts.field_member(field, ts.option(field.symbol), kind, required=required)
 
