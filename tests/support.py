@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import subprocess
 import sys
 from itertools import count
@@ -17,6 +18,7 @@ from errcontract.cli import commands
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "tests" / "cases"
 GOLDENS = ROOT / "tests" / "goldens"
+FORMAT_1 = ROOT / "tests" / "released" / "format-1"
 STARTER = ROOT / "spec" / "errors.yaml"
 ORDERS = ROOT / "examples" / "orders" / "errors.yaml"
 EDGES = CASES / "edges.yaml"
@@ -30,7 +32,7 @@ _copies = count()
 
 def public(name):
     """A path among other projects' data files, which are not part of this repository."""
-    path = ROOT.parent / "shared" / "public" / name
+    path = Path(os.environ.get("ERRCONTRACT_PUBLIC_DATA", ROOT.parent / "shared/public"), name)
     if not path.exists():
         pytest.skip(f"other projects' data is not distributed with this one: {name}")
     return path

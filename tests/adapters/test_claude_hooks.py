@@ -4,12 +4,11 @@ import asyncio
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from adapters.hook import REFUND, REFUSED, Command, before, failed, reason, returned
-from support import ORDERS, spec_data
+from support import FORMAT_1, ORDERS, spec_data
 
 SEARCH = "mcp__orders__search_orders"
 
@@ -135,7 +134,7 @@ def test_an_event_that_makes_no_sense_blocks_without_a_traceback(command, given)
 
 def test_state_of_format_1_is_still_read(command):
     command.folder.mkdir(parents=True)
-    frozen = Path(__file__).with_name("state-format-1.json")
+    frozen = FORMAT_1 / "guard-state.json"
     (command.folder / "s-1.json").write_bytes(frozen.read_bytes())
     assert command(failed()) is None
     assert "Stored in format 1." in command(before())
