@@ -4,12 +4,10 @@ python benchmarks/compare.py [SIZE...]
 """
 
 import importlib
-import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -81,32 +79,34 @@ def imports(folder: Path) -> None:
         print(f"  import {name}: {costs[name].seconds:.3f} s, the peer's {ratio:.1f} times that")
 
 
-def validation(folder: Path, size: int) -> None:
-    """`validate` against the peer's class for that very code, so pydantic need not choose."""
+def validators(folder: Path, size: int) -> dict[str, Callable[[], object]]:
+    """`validate`, and the peer's class for that very code, so that pydantic need not choose."""
     payload = catalog.payload(size - 1)
-    sys.path.insert(0, str(folder.parent))
     validate = importlib.import_module(f"{folder.name}.out0.python.tool_errors").validate
-    calls = {"ours": lambda: validate(payload)}
-    if size <= _IMPORT_SIZE:  # Past about 3,000 codes the peer's output does not compile.
-        model = getattr(importlib.import_module(f"{folder.name}.peer"), f"Fault{size - 1}")
-        calls["pydantic"] = lambda: model.model_validate(payload)
     if problems := validate(payload):
         raise SystemExit(f"the payload is not valid: {problems}")
+    calls = {f"ours, {size} codes": lambda: validate(payload)}
+    if size <= _IMPORT_SIZE:  # Past about 3,000 codes the peer's output does not compile.
+        model = getattr(importlib.import_module(f"{folder.name}.peer"), f"Fault{size - 1}")
+        calls[f"pydantic, {size} codes"] = lambda: model.model_validate(payload)
+    return calls
+
+
+def validation(calls: dict[str, Callable[[], object]]) -> None:
+    """Every size takes turns in many short rounds, as these calls are too brief to time apart."""
     rounds = [
-        {
-            name: timeit.timeit(call, number=5000, timer=time.process_time) * 200
-            for name, call in calls.items()
-        }
-        for _ in range(15)
+        {name: timeit.timeit(call, number=1000) * 1000 for name, call in calls.items()}
+        for _ in range(200)
     ]
-    shown = ", ".join(f"{name} {min(each[name] for each in rounds):.2f} µs" for name in calls)
-    print(f"  validate, {len(json.dumps(payload))} bytes parsed: {shown}")
+    for name in calls:
+        print(f"validate, {name}: {min(each[name] for each in rounds):.2f} µs")
 
 
 def main() -> None:
     """Prints each size's figures, then how ours grow."""
-    ours = {}
+    ours, calls = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
+        sys.path.insert(0, scratch)
         for size in list(map(int, sys.argv[1:])) or _SIZES:
             folder = Path(scratch, f"codes_{size}")
             folder.mkdir()
@@ -119,7 +119,8 @@ def main() -> None:
             if size == _IMPORT_SIZE:
                 imports(folder)
             if size:
-                validation(folder, size)
+                calls |= validators(folder, size)
+        validation(calls)
     if ours.keys() >= {500, 5000}:
         print(f"5000 codes take {ours[5000].seconds / ours[500].seconds:.1f} times as long as 500")
 

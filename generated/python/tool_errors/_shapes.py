@@ -77,7 +77,7 @@ def _checks(rule: Rule) -> dict[type, Check | None]:
     if list in checks:
         checks[list] = _array(rule)
     if dict in checks:
-        checks[dict] = _object(rule)
+        checks[dict] = object_checker(rule)
     if "enum" in rule:
         return {kind: _member(rule["enum"], kind, check) for kind, check in checks.items()}
     return checks
@@ -194,12 +194,14 @@ def _array(rule: Rule) -> Check:
     return check
 
 
-def _object(rule: Rule) -> Check:
+def object_checker(rule: Rule) -> Check:
+    """As `checker`, for a value that is known to be a dict."""
     rest, required = rule.get("additionalProperties"), rule.get("required", ())
     members = {name: _split(inner) for name, inner in rule.get("properties", {}).items()}
     if not members and rest is None:
         return _anything
     other = ({}, lambda _: _wrong("is not an allowed key")) if rest is False else _split(rest)
+    by_class = {name: passing for name, (passing, _) in members.items()}
     needed = frozenset(required)
 
     def check(value: dict[Any, Any]) -> list[Problem] | None:
@@ -207,12 +209,14 @@ def _object(rule: Rule) -> Check:
         if not needed <= value.keys():
             problems += [Problem((name,), "is required") for name in required if name not in value]
         for key, item in value.items():
-            member = members.get(key)
-            if member is None:
-                member = other
+            try:
+                further = by_class[key][type(item)]
+            except KeyError:
+                passing, general = members.get(key, other)
+                further = passing.get(type(item), general)
                 if not isinstance(key, str):
                     problems += _wrong("must have only strings as keys")
-            if (further := member[0].get(type(item), member[1])) and (found := further(item)):
+            if further and (found := further(item)):
                 problems += _within(key, found)
         return problems or None
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from ._contract import ENVELOPE, ERRORS, ROLES
-from ._shapes import Check, Problem, Rule, checker
+from ._shapes import Check, Problem, Rule, checker, object_checker
 
 _CODE = ROLES["code"] if ERRORS else None
 _check_envelope = checker(ENVELOPE)
@@ -43,4 +43,4 @@ def rule_for(code: object) -> Rule:
 
 @cache
 def _check_for(code: str) -> Check:
-    return checker(rule_for(code))
+    return object_checker(rule_for(code))
