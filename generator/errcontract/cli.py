@@ -94,7 +94,7 @@ def generate(
                 _say(error, err=True)
 
 
-@commands.command()
+@commands.command(short_help="List every fault and warning of a spec.")
 @_spec_argument
 @_format_option
 def lint(spec: Path, form: str) -> None:
@@ -104,7 +104,7 @@ def lint(spec: Path, form: str) -> None:
     sys.exit(2 if any(each.severity == "error" for each in findings) else 0)
 
 
-@commands.command()
+@commands.command(short_help="List what changed between two specs, and what breaks.")
 @click.argument("specs", metavar="OLD NEW | --against GITREF [SPEC]", type=_PATH, nargs=-1)
 @click.option("--against", "ref", metavar="GITREF", help="Compare SPEC with itself at a commit.")
 @click.option("--allow-new", is_flag=True, help="Pass if SPEC does not exist at GITREF.")
