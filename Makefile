@@ -30,6 +30,7 @@ goldens: .venv/.dev
 benchmark: .venv/.package
 	npm install --prefix benchmarks --no-save --no-package-lock --no-audit --no-fund quicktype@26.0.0
 	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/phases.py
 	$(BIN)/python benchmarks/audit.py
 	$(BIN)/python benchmarks/hook.py
 
