@@ -51,6 +51,22 @@ def test_the_same_bytes_anywhere(renamed, tmp_path, seed):
     assert errcontract.generate(renamed.spec, out=tmp_path / "generated", check=True).diff == ""
 
 
+def test_the_same_bytes_with_the_template_cache_cold_warm_or_unusable(renamed, tmp_path):
+    def check(temporary):
+        command = ["-m", "errcontract", "generate", renamed.spec, "--check", "--out", renamed.out]
+        assert "Up to date" in run(sys.executable, *command, env=os.environ | {"TMPDIR": temporary})
+
+    check(str(tmp_path))
+    (cache,) = tmp_path.iterdir()
+    compiled = {path: path.stat().st_mtime_ns for path in cache.iterdir()}
+    check(str(tmp_path))
+    assert compiled
+    assert {path: path.stat().st_mtime_ns for path in cache.iterdir()} == compiled
+    shutil.rmtree(cache)
+    cache.write_text("A file is in the way.")
+    check(str(tmp_path))
+
+
 def test_no_name_of_the_starter_is_built_in(renamed):
     for path in renamed.out.rglob("*"):
         if path.is_file() and path.suffix != ".pyc":

@@ -1,6 +1,7 @@
 """Finds the templates, and turns them and plain data into the text of files."""
 
 import importlib.util
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,16 @@ def templates_folder() -> Path:
     return installed if installed.is_dir() else package.parents[1] / "templates"
 
 
+def _compiled_templates() -> jinja2.BytecodeCache | None:
+    """Jinja's own per-user cache of bytecode. It holds nothing of any spec."""
+    # Jinja notices an edited template, but neither its own upgrade nor a change of options.
+    stamp = hash((os.path.getmtime(__file__), os.path.getmtime(jinja2.__file__)))
+    try:
+        return jinja2.FileSystemBytecodeCache(pattern=f"errcontract-{stamp:x}-%s")
+    except (OSError, RuntimeError):  # There is no private temporary folder.
+        return None
+
+
 @cache
 def _environment() -> jinja2.Environment:
     return jinja2.Environment(
@@ -30,6 +41,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        bytecode_cache=_compiled_templates(),
         auto_reload=False,
         optimized=False,
     )
