@@ -210,10 +210,19 @@ def test_codes_without_a_catalog_are_counted_up_to_a_limit():
     assert (len(codes), codes["E0"], codes["(other codes)"]) == (1001, 1, 100)
 
 
+def test_a_record_too_deep_to_judge_is_reported_and_the_rest_goes_on():
+    line = json.dumps(failure(partial_results=[])) + "\n"
+    # How deep is too deep, and whether parsing or judging gives out first, depends on the Python.
+    lines = "".join(line.replace("[]", "[" * depth + "]" * depth) for depth in (600, 1500, 1))
+    done = cli("audit", "-", "--spec", ORDERS, "--format", "json", input=lines)
+    found = [(each["line"], each["id"]) for each in json.loads(done.stdout)["findings"]]
+    assert found in ([(2, "bad-record")], [(1, "bad-record"), (2, "bad-record")])
+    assert done.exit_code == 1
+
+
 def test_exit_codes(tmp_path):
     assert audit([failure(attempted_query=None)]).exit_code == 0
-    deep = failure(partial_results=json.loads("[" * 600 + "]" * 600))
-    assert audit([deep, GOOD]).exit_code == 1
+    assert audit([failure(message=None), GOOD]).exit_code == 1
     (tmp_path / "empty").touch()
     done = cli("audit", tmp_path / "missing", tmp_path, tmp_path / "empty", "--spec", STARTER)
     rules = re.findall(r"\[(.*)\]", done.output)
