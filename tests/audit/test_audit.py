@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -212,11 +213,11 @@ def test_codes_without_a_catalog_are_counted_up_to_a_limit():
 
 def test_a_record_too_deep_to_judge_is_reported_and_the_rest_goes_on():
     line = json.dumps(failure(partial_results=[])) + "\n"
-    # How deep is too deep, and whether parsing or judging gives out first, depends on the Python.
     lines = "".join(line.replace("[]", "[" * depth + "]" * depth) for depth in (600, 1500, 1))
     done = cli("audit", "-", "--spec", ORDERS, "--format", "json", input=lines)
     found = [(each["line"], each["id"]) for each in json.loads(done.stdout)["findings"]]
-    assert found in ([(2, "bad-record")], [(1, "bad-record"), (2, "bad-record")])
+    too_deep = [1, 2] if sys.version_info < (3, 12) else [2]  # 3.11 spends more stack on a level.
+    assert found == [(number, "bad-record") for number in too_deep]
     assert done.exit_code == 1
 
 
