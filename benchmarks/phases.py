@@ -22,16 +22,16 @@ os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
 import click, jinja2, yaml
 from pydantic import BaseModel
 done("import libraries")
-from errcontract import api, cli
+from errcontract import cli, diagnostics, output, spec, targets
 done("import errcontract")
-report = api.Report()
-contract = api.read_spec(pathlib.Path(sys.argv[1]), report)
+report = diagnostics.Report()
+contract = spec.read_spec(pathlib.Path(sys.argv[1]), report)
 done("read and check the spec")
 files = {}
-for name in api.TARGETS:
-    files[name] = api.render_target(name, contract, report)
+for name in targets.TARGETS:
+    files[name] = targets.render_target(name, contract, report)
     done(f"render {name}")
-api.output.plan(pathlib.Path(sys.argv[2]), files, api.TARGETS, force=False).apply()
+output.plan(pathlib.Path(sys.argv[2]), files, targets.TARGETS, force=False).apply()
 done("write")
 print(json.dumps(marks))
 """
