@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 from itertools import count
@@ -60,18 +61,30 @@ def write_spec(folder, spec, name="errors.yaml"):
 def golden_files(out):
     """A folder's generated files, but for those that `generated/` holds as they are."""
     common = ROOT / "generated"
-    shared = [
-        common / "python/tool_errors",
-        common / "python/tool_errors/adapters",
-        common / "typescript",
-    ]
     found = {}
     for path in sorted(out.rglob("*")):
         if path.is_file() and path.suffix != ".pyc" and not path.name.startswith("."):
-            twins = (folder / path.name for folder in shared)
-            if not any(each.is_file() and each.read_bytes() == path.read_bytes() for each in twins):
-                found[path.relative_to(out).as_posix()] = path.read_text("utf-8")
+            name = path.relative_to(out).as_posix()
+            twin = common / re.sub(r"^python/\w+/", "python/tool_errors/", name)
+            is_copy = name.startswith(("python/", "typescript/")) and twin.is_file()
+            if not (is_copy and twin.read_bytes() == path.read_bytes()):
+                found[name] = path.read_text("utf-8")
     return found
+
+
+def blocks(page, language):
+    """The code blocks of one language in a page of the manual."""
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
+    assert found
+    return found
+
+
+def prints_what_it_says(page, packages, folder):
+    """Runs a page's Python blocks as one script. Each `print(...)  # text` must print that text."""
+    source = "\n".join(blocks(page, "python"))
+    env = os.environ | {"PYTHONPATH": str(packages)}
+    printed = run(sys.executable, "-c", source, cwd=folder, env=env)
+    assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", source)
 
 
 def cli(*arguments, **options):

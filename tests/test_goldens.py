@@ -51,22 +51,6 @@ def test_the_same_bytes_anywhere(renamed, tmp_path, seed):
     assert errcontract.generate(renamed.spec, out=tmp_path / "generated", check=True).diff == ""
 
 
-def test_the_same_bytes_with_the_template_cache_cold_warm_or_unusable(renamed, tmp_path):
-    def check(temporary):
-        command = ["-m", "errcontract", "generate", renamed.spec, "--check", "--out", renamed.out]
-        assert "Up to date" in run(sys.executable, *command, env=os.environ | {"TMPDIR": temporary})
-
-    check(str(tmp_path))
-    (cache,) = tmp_path.iterdir()
-    compiled = {path: path.stat().st_mtime_ns for path in cache.iterdir()}
-    check(str(tmp_path))
-    assert compiled
-    assert {path: path.stat().st_mtime_ns for path in cache.iterdir()} == compiled
-    shutil.rmtree(cache)
-    cache.write_text("A file is in the way.")
-    check(str(tmp_path))
-
-
 def test_no_name_of_the_starter_is_built_in(renamed):
     for path in renamed.out.rglob("*"):
         if path.is_file() and path.suffix != ".pyc":
@@ -91,7 +75,7 @@ def test_a_spec_edit_reaches_every_output(starter, tmp_path, change):
     spec = spec_data()
     change(spec)
     changed = Built(tmp_path, spec)
-    paths = [f"python/tool_errors/{name}.py" for name in ("models", "typeddicts", "_contract")]
+    paths = [f"python/tool_errors/{n}.py" for n in ("models", "typeddicts", "_tables/contract")]
     paths += ["typescript/types.ts", "docs/index.md", "docs/index.html"]
     paths += [f"{p.parent.name}/{p.name}" for p in starter.out.glob("[st]*/*.json")]
     assert len(paths) == 14

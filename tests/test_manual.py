@@ -11,23 +11,10 @@ import yaml
 import errcontract
 from errcontract import api
 from errcontract.spec import syntax
-from support import ORDERS, ROOT, run
+from support import ORDERS, ROOT, blocks, prints_what_it_says, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PATH = os.pathsep.join([os.path.dirname(sys.executable), os.defpath])
-
-
-def blocks(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
-    assert found
-    return found
-
-
-def prints_what_it_says(page, packages, folder):
-    source = "\n".join(blocks(page, "python"))
-    env = os.environ | {"PYTHONPATH": str(packages)}
-    printed = run(sys.executable, "-c", source, cwd=folder, env=env)
-    assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", source)
 
 
 def test_the_readme(tmp_path):

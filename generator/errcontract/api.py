@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from errcontract import output
+from errcontract import embedded, output
 from errcontract.contract import Contract, Output
 from errcontract.diagnostics import Error, Finding, Report, SpecError, suggest
 from errcontract.rendering import templates_folder
@@ -79,6 +80,13 @@ def lint(spec: Path) -> list[Finding]:
     for name in with_needs(name for each in _outputs(contract, None, []) for name in each.targets):
         render_target(name, contract, report)
     return report.findings
+
+
+def running(contract: Contract) -> "AbstractContextManager[embedded.Runtime]":
+    """A contract's Python runtime, loaded for the length of a `with` block."""
+    from errcontract.targets import runtime  # As every target is, only when it is needed.
+
+    return embedded.load(runtime.generated_modules(contract))
 
 
 def init(folder: Path) -> Path:

@@ -13,7 +13,7 @@ Json = Any
 JsonType = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
 Recovery = Literal["retry", "revise", "reroute", "escalate"]
 Effect = Literal["none", "unknown"]
-Verdict = Literal["transient", "validation", "business", "permission", "other"]
+FailureKind = Literal["transient", "validation", "business", "permission", "other"]
 Role = Literal[
     "flag",
     "category",
@@ -230,8 +230,8 @@ class Contract:
     fallback: str
     """The category of whatever fits no other: the declared one, or else the most cautious."""
     fallback_declared: bool
-    verdicts: Mapping[Verdict, str]
-    """The category of each verdict of the built-in classifier."""
+    category_of_kind: Mapping[FailureKind, str]
+    """The category of each kind of failure that the built-in classifier tells apart."""
     errors: Mapping[str, Error]
     tools: Mapping[str, Tool]
     guards: tuple[Guard, ...]

@@ -1,10 +1,7 @@
 """Finds the templates, and turns them and plain data into the text of files."""
 
-import importlib.util
-import os
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from pydantic_core import to_json
@@ -22,16 +19,6 @@ def templates_folder() -> Path:
     return installed if installed.is_dir() else package.parents[1] / "templates"
 
 
-def _compiled_templates() -> jinja2.BytecodeCache | None:
-    """Jinja's own per-user cache of bytecode. It holds nothing of any spec."""
-    # Jinja notices an edited template, but neither its own upgrade nor a change of options.
-    stamp = hash((os.path.getmtime(__file__), os.path.getmtime(jinja2.__file__)))
-    try:
-        return jinja2.FileSystemBytecodeCache(pattern=f"errcontract-{stamp:x}-%s")
-    except (OSError, RuntimeError):  # There is no private temporary folder.
-        return None
-
-
 @cache
 def _environment() -> jinja2.Environment:
     return jinja2.Environment(
@@ -41,7 +28,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        bytecode_cache=_compiled_templates(),
         auto_reload=False,
         optimized=False,
     )
@@ -52,21 +38,12 @@ def render(template: str, /, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
-def sources(folder: str, suffix: str) -> dict[str, str]:
-    """The plain source files of a template folder, by their paths within it."""
+def sources(folder: str, *patterns: str) -> dict[str, str]:
+    """The plain source files of a template folder that fit some globs, by their paths within it."""
     root = templates_folder() / folder
-    files = {path.relative_to(root).as_posix(): path for path in root.rglob(f"*{suffix}")}
+    found = (path for pattern in patterns for path in root.glob(pattern))
+    files = {path.relative_to(root).as_posix(): path for path in found}
     return {name: files[name].read_text(encoding="utf-8") for name in sorted(files)}
-
-
-@cache
-def runtime_module(name: str) -> dict[str, Any]:
-    """What a file of the runtime defines. Only for those that import no other."""
-    spec = importlib.util.spec_from_file_location(name, templates_folder() / "runtime" / name)
-    assert spec and spec.loader
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return vars(module)
 
 
 def json_text(data: Json) -> str:

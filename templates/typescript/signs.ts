@@ -1,6 +1,6 @@
 /** What the classifier has found out about a failure, and the envelope that follows from it. */
 
-import { ERRORS, FALLBACK, MATCHES, VERDICTS } from "./contract.js";
+import { ERRORS, FALLBACK, MATCHES, CATEGORY_OF_KIND } from "./contract.js";
 import { amended, defaults, repair, withoutRetry } from "./envelope.js";
 import { redactText } from "./redact.js";
 import { type Envelope, wire } from "./roles.js";
@@ -42,14 +42,14 @@ export function envelopeOf(sign: Sign, code?: string): Envelope {
     return amended(defaults(code, {}), { effect, retry_after_ms: sign.waitMs });
   }
   const retryable = sign.retryable ?? sign.verdict === "transient";
-  const category = VERDICTS.get(sign.verdict) ?? FALLBACK;
+  const category = CATEGORY_OF_KIND.get(sign.verdict) ?? FALLBACK;
   const { envelope } = repair(
     wire({
       flag: true,
       category,
       retryable,
       message: redactText(sign.message),
-      category_detail: category === VERDICTS.get("other") ? sign.detail : undefined,
+      category_detail: category === CATEGORY_OF_KIND.get("other") ? sign.detail : undefined,
       effect: sign.effect,
       retry_after_ms: sign.waitMs,
     }),

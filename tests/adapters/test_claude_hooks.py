@@ -121,7 +121,7 @@ def test_state_that_cannot_be_saved_stops_guarded_tools_only(command):
 def test_a_failure_that_could_not_be_recorded_still_blocks(build, tmp_path):
     built = build(ORDERS, "claude")
     command = Command(built, tmp_path)
-    (built.package / "_guards.py").write_text("broken(")
+    (built.package / "_recovery/memory.py").write_text("broken(")
     assert command.run(given=json.dumps(failed()))[0] == 2
     assert "could not be checked" in command(before())
 
@@ -199,4 +199,4 @@ def test_the_command_imports_nothing_slow(command, event):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "json" in imported
     assert not imported & {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tempfile"}
-    assert any(name.endswith("._read") for name in imported) == ("error" in event)
+    assert any(name.endswith("._results.read") for name in imported) == ("error" in event)

@@ -2,54 +2,10 @@
 # fmt: off
 # isort: skip_file
 # ruff: noqa
-"""An exception for each category and each code."""
+"""The names that pickles made with errcontract 0.1 ask for."""
 
-from typing import Any, Literal, TypedDict, Unpack
-
-from ._failure import ToolFailure
+from ._failures import catalog
 
 
-class _Fields(TypedDict, total=False):
-    """The envelope's fields, as keywords. None leaves one out."""
-
-    is_retryable: bool | None
-    category_detail: str | None
-    retry_after_ms: int | None
-    effect: Literal["none", "unknown"] | None
-    attempts: int | None
-    alternatives: list[str] | None
-    attempted_query: Any
-    partial_results: Any
-    omitted: dict[str, int] | None
-
-
-class _CategoryFields(_Fields, total=False):
-    """The same, with those that a code's class would fill itself."""
-
-    code: str | None
-    details: dict[str, Any] | None
-
-
-class _CategoryFailure(ToolFailure):
-    def __init__(self, message: str, **fields: Unpack[_CategoryFields]) -> None:
-        self._build(message, {}, fields)
-
-
-class TransientFailure(_CategoryFailure, category="transient"):
-    """A passing fault, such as a timeout or a rate limit."""
-
-
-class ValidationFailure(_CategoryFailure, category="validation"):
-    """The input was wrong. Correct it; never send it again unchanged."""
-
-
-class BusinessFailure(_CategoryFailure, category="business"):
-    """A rule of the domain blocked the action."""
-
-
-class PermissionFailure(_CategoryFailure, category="permission"):
-    """The caller lacks access. Sign in again or escalate."""
-
-
-class OtherFailure(_CategoryFailure, category="other"):
-    """None of the above. Say what it is in categoryDetail."""
+def __getattr__(name: str) -> object:
+    return getattr(catalog, name)

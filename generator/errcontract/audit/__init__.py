@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from errcontract import api
 from errcontract.audit.checks import Checker, Verdict
 from errcontract.audit.printing import Printer
 from errcontract.audit.protocol import Session
@@ -11,7 +12,6 @@ from errcontract.audit.records import Record, read_records
 from errcontract.audit.tally import Tally
 from errcontract.contract import Position
 from errcontract.diagnostics import Report
-from errcontract.runtime import load_runtime
 from errcontract.spec import read_spec
 
 __all__ = ["audit"]
@@ -23,7 +23,7 @@ def audit(files: Iterable[str], spec: Path, form: str) -> int:
     """Prints the findings on some files, where `-` is standard input, and gives the exit code."""
     contract = read_spec(spec, Report())
     tally = Tally(contract)
-    with load_runtime(contract) as runtime:
+    with api.running(contract) as runtime:
         checker = Checker(contract, runtime)
         printer = Printer(form, tally, sys.stdout, sys.stderr)
         for file in dict.fromkeys(files):

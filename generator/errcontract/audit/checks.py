@@ -1,11 +1,10 @@
 """The rules for one record. The contract's own runtime reads, validates and finds secrets."""
 
-import importlib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from types import ModuleType
 from typing import Any, NamedTuple
 
+from errcontract import embedded
 from errcontract.audit import protocol
 from errcontract.audit.wording import says_nothing
 from errcontract.contract import Contract, Json, Role
@@ -45,17 +44,9 @@ class Verdict(NamedTuple):
 class Checker:
     """Judges records by one contract."""
 
-    def __init__(self, contract: Contract, runtime: ModuleType) -> None:
-        def module(name: str) -> Any:
-            return importlib.import_module(f"{runtime.__name__}.{name}")
-
-        self._contract = contract
-        self._read, self._validate = runtime.read, runtime.validate
-        self._unwrap, self._is_empty = module("_unwrap").unwrap, module("_read")._is_empty
-        self._respelled, self._facts = module("_envelope").respelled, module("_envelope").facts
-        self._redact = module("_redact").redact
-        self._rule_for = cache(module("_validate").rule_for)
-        self._encode, self._check_success = module("_json").encode, module("_success")._check
+    def __init__(self, contract: Contract, runtime: "embedded.Runtime") -> None:
+        self._contract, self._runtime = contract, runtime
+        self._rule_for = cache(runtime.rule_for)
         self._names: dict[Role, str] = {f.role: f.name for f in contract.envelope.fields if f.role}
         shapes = [
             contract.envelope,
@@ -68,27 +59,27 @@ class Checker:
         """The verdict on a record that took `size` characters in its file."""
         result = protocol.result_of(record)
         body, flagged = protocol.body_of(result)
-        found = self._unwrap(body, flagged)
+        found = self._runtime.unwrap(body, flagged)
         if found.failure is None:
             return self._success(found.data)
-        failure, known = found.failure, self._facts(found.failure)
+        failure, known = found.failure, self._runtime.unchecked_by_role(found.failure)
         written = self._as_written(body, failure, 0) if found.structured else None
         faults: list[Fault] = []
         if not flagged and result is not written and protocol.claims_success(result):
             faults.append(("failure-as-success", "the result holds a failure, but is not flagged"))
         code = known.get("code")
         in_catalog = isinstance(code, str) and code in self._contract.errors
-        clean = self._redact(failure, self._rule_for(code if in_catalog else None))
+        clean = self._runtime.redact(failure, self._rule_for(code if in_catalog else None))
         if not found.structured:
             faults.append(("unstructured-error", "the failure has no envelope, so no category"))
             return Verdict("error", [*faults, *self._content(failure, known, clean, size)])
-        problems = self._validate(written or failure)
+        problems = self._runtime.validate(written or failure)
         faults += self._violation(problems, cut=found.cut) if problems or found.cut else ()
         faults += self._advice(known)
         faults += self._content(failure, known, clean, size)
         category = known.get("category")
         if problems or category is None:
-            category = self._read(record).error[self._names["category"]]
+            category = (self._runtime.read(record).error or {})[self._names["category"]]
         code = code if in_catalog else clean.get(self._names.get("code"))
         return Verdict("error", faults, category, code if isinstance(code, str) else None)
 
@@ -103,25 +94,25 @@ class Checker:
             places = dict.fromkeys(map(self._path, _differences(failure, clean, ())))
             yield "likely-secret", f"likely a secret in {_some(list(places), ', ')}"
         budget = self._contract.policy.max_chars
-        if size > budget and (length := len(self._encode(failure))) > budget:
+        if size > budget and (length := len(self._runtime.encode(failure))) > budget:
             yield "over-budget", f"{length:,} characters, over the budget of {budget:,}"
 
     def _success(self, data: Json) -> Verdict:
-        kind = "empty" if self._is_empty(data) else "ok"
+        kind = "empty" if self._runtime.is_empty(data) else "ok"
         if not isinstance(data, dict) or data.get(self._names.get("flag")) is not False:
             return Verdict(kind)
         category = data.get(self._names["category"])
         if isinstance(category, str) and category in self._contract.categories:
             told = f"{self._names['flag']} is false, but it has the category {category}"
             return Verdict(kind, [("failure-as-success", told)])
-        return Verdict(kind, self._violation(self._check_success(data), cut=False))
+        return Verdict(kind, self._violation(self._runtime.check_success(data), cut=False))
 
     def _as_written(self, value: Json, failure: Json, layer: int) -> dict[str, Json] | None:
         """The envelope that the reader found, as it was before its keys were put right."""
         value = protocol.parsed(value) if isinstance(value, str) else value
         if isinstance(value, dict):
             if value == failure or (
-                len(value) == len(failure) and self._respelled(value) == failure
+                len(value) == len(failure) and self._runtime.respelled(value) == failure
             ):
                 return value
             value = [value[key] for key in _CARRIERS if key in value]

@@ -51,15 +51,15 @@ class Comparison(NamedTuple):
         return [each.finding(accepted=accepted) for each in ordered]
 
     def formatted(self, form: str) -> str:
-        """The findings and the verdict, as `text`, `json` or `github`."""
+        """The findings and the conclusion, as `text`, `json` or `github`."""
         if form == "json":
-            verdict = {"bump": self.bump, "accepted": self.bump == "major" and self.accepted}
+            conclusion = {"bump": self.bump, "accepted": self.bump == "major" and self.accepted}
             versions = {"old_version": self.old_version, "new_version": self.new_version}
             findings = [each.as_json() for each in self.findings]
-            return json.dumps({"findings": findings, **verdict, **versions}, indent=2)
-        return f"{format_findings(self.findings, form)}\n{printable(self._verdict())}".lstrip()
+            return json.dumps({"findings": findings, **conclusion, **versions}, indent=2)
+        return f"{format_findings(self.findings, form)}\n{printable(self._conclusion())}".lstrip()
 
-    def _verdict(self) -> str:
+    def _conclusion(self) -> str:
         if not self.changes:
             return "No changes."
         counts = Counter(each.impact.bump == "major" for each in self.changes)

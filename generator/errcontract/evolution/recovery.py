@@ -118,13 +118,16 @@ class Recovery:
     def _of_classifier(self) -> Iterator[Change]:
         """Failures that the classifier or the reader puts in another category than it did."""
         old, new = self._old, self._new
-        moves = [(f"the verdict {v}", old.verdicts[v], new.verdicts[v], v) for v in new.verdicts]
+        moves = [
+            (f"a {kind} failure", old.category_of_kind[kind], category, kind)
+            for kind, category in new.category_of_kind.items()
+        ]
         moves.append(("an unknown category", old.fallback, new.fallback, "other"))
-        for what, before, after, verdict in moves:
+        for what, before, after, kind in moves:
             if before == after:
                 continue
             first, second = (
-                side.for_failure(None, category, retryable=verdict == "transient").action
+                side.for_failure(None, category, retryable=kind == "transient").action
                 for side, category in zip(self._sides, (before, after), strict=True)
             )
             # A new category may take over from the fallback, so long as that starts no retries.

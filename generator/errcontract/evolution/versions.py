@@ -4,13 +4,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
-from types import ModuleType
 
+from errcontract import api, embedded
 from errcontract.contract import Contract, Json
 from errcontract.evolution.nodes import Member, Node, of_shape
 from errcontract.evolution.places import Place
 from errcontract.evolution.witnesses import Subject, Version, example, version_of
-from errcontract.runtime import load_runtime
 from errcontract.views.samples import Samples
 
 
@@ -24,8 +23,8 @@ class Loaded:
         self.samples = Samples(contract)
 
     @cached_property
-    def _runtime(self) -> ModuleType:
-        return self._resources.enter_context(load_runtime(self.contract))
+    def _runtime(self) -> "embedded.Runtime":
+        return self._resources.enter_context(api.running(self.contract))
 
     def of_category(self, category: str) -> Version:
         """Failures, starting from one of a category."""

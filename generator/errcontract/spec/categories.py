@@ -1,14 +1,13 @@
-"""Resolves the categories, the fallback, and where the classifier's verdicts go."""
+"""Resolves the categories, the fallback, and where the classifier's kinds of failure go."""
 
 from collections.abc import Mapping
 from typing import get_args
 
 from errcontract import names
-from errcontract.contract import Category, Verdict
+from errcontract.contract import Category, FailureKind
+from errcontract.knowledge.decisions import CAUTION
 from errcontract.spec import naming, syntax
 from errcontract.spec.document import Document
-
-_CAUTION = ("escalate", "reroute", "revise", "retry")
 
 
 def resolve_categories(
@@ -47,7 +46,7 @@ def resolve_fallback(
     else:
         chosen = min(
             categories.values(),
-            key=lambda each: (_CAUTION.index(each.recovery), each.retryable, each.name),
+            key=lambda each: (-CAUTION.index(each.recovery), each.retryable, each.name),
         )
         message = f"no category is the fallback, so unknown failures will read as {chosen.name!r}"
         document.warning("fallback", ("categories",), message, "mark one 'fallback: true'")
@@ -59,19 +58,19 @@ def resolve_fallback(
     return chosen.name
 
 
-def resolve_verdicts(document: Document, spec: syntax.Spec, fallback: str) -> dict[Verdict, str]:
-    """Each verdict's category: the one that covers it, its namesake, or the fallback."""
-    claimed: dict[Verdict, str] = {}
+def resolve_kinds(document: Document, spec: syntax.Spec, fallback: str) -> dict[FailureKind, str]:
+    """Each kind's category: the one that covers it, its namesake, or the fallback."""
+    claimed: dict[FailureKind, str] = {}
     for name, written in spec.categories.items():
-        for index, verdict in enumerate(written.covers or ()):
-            if claimed.setdefault(verdict, name) != name:
-                message = f"{claimed[verdict]!r} covers {verdict!r} already"
+        for index, kind in enumerate(written.covers or ()):
+            if claimed.setdefault(kind, name) != name:
+                message = f"{claimed[kind]!r} covers {kind!r} already"
                 document.error("covers", ("categories", name, "covers", index), message, "keep one")
-    verdicts = {
-        verdict: claimed.get(verdict, verdict if verdict in spec.categories else fallback)
-        for verdict in get_args(Verdict)
+    kinds = {
+        kind: claimed.get(kind, kind if kind in spec.categories else fallback)
+        for kind in get_args(FailureKind)
     }
     if "transient" not in claimed and "transient" not in spec.categories:
         message = f"timeouts and rate limits will be classified as the fallback, {fallback!r}"
         document.warning("covers", ("categories",), message, "add 'covers: [transient]' to one")
-    return verdicts
+    return kinds

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from errcontract import names, patterns
 from errcontract.contract import FREE_FORM_ROLES, Field, Json, Role, Shape
+from errcontract.knowledge.decisions import ROUTING_ROLES
 from errcontract.spec import naming, scalars, syntax
 from errcontract.spec.document import Document, KeyPath
 from errcontract.views import values
@@ -26,7 +27,6 @@ ROLE_SHAPES: dict[Role, Shape] = {
     "omitted": Shape(("object",), values=Shape(("integer",), minimum=0)),
     "empty": Shape(("boolean",)),
 }
-_NEVER_SENSITIVE = ("flag", "category", "retryable", "code", "effect", "attempts", "retry_after_ms")
 _RANGES = (("minimum", "maximum"), ("min_length", "max_length"), ("min_items", "max_items"))
 _KEYWORD_TYPES = {
     **dict.fromkeys(("minimum", "maximum"), ("integer", "number")),
@@ -141,7 +141,7 @@ class Fields:
             refuse("enum", "the role needs both true and false")
         if shape.type_name and role == "omitted":
             refuse("fields" if value.fields else "additionalProperties", "the runtime fills this")
-        if shape.sensitive and role in _NEVER_SENSITIVE:
+        if shape.sensitive and role in ROUTING_ROLES:
             refuse("sensitive", "recovery depends on this field, so it cannot be redacted")
         for each in implied.enum or ():
             if values.problem(shape, each) and not shape.enum:

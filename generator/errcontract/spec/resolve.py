@@ -38,7 +38,7 @@ def resolve(document: Document, spec: syntax.Spec, read: Reader) -> Contract:
         categories=kinds,
         fallback=fallback,
         fallback_declared=spec.categories[fallback].fallback,
-        verdicts=categories.resolve_verdicts(document, spec, fallback),
+        category_of_kind=categories.resolve_kinds(document, spec, fallback),
         errors=errors,
         tools=tools.resolve_tools(document, spec, fields.types, bundler),
         guards=tools.resolve_guards(document, spec, errors),

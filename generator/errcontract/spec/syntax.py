@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from errcontract.contract import Effect, Json, JsonType, Recovery, Role, Verdict
+from errcontract.contract import Effect, FailureKind, Json, JsonType, Recovery, Role
 from errcontract.spec import scalars
 from errcontract.targets import TARGETS
 
@@ -93,7 +93,7 @@ class Category(_Section):
     retryable: bool | None = None
     recovery: Recovery | None = None
     fallback: bool = False
-    covers: _Some[Verdict] | None = None
+    covers: _Some[FailureKind] | None = None
     symbol: str | None = None
 
 

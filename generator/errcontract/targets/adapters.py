@@ -8,19 +8,19 @@ from errcontract.languages import python
 from errcontract.rendering import sources
 
 
-def _copy_of(folder: str) -> Callable[[Contract, Report], dict[str, str]]:
+def _adapter(module: str) -> Callable[[Contract, Report], dict[str, str]]:
+    """Copies `adapters/MODULE.py`, and its private parts `adapters/_MODULE_*.py`."""
+
     def render(contract: Contract, report: Report) -> dict[str, str]:
-        return {
-            f"{contract.name}/adapters/{name}": python.HEADER + text
-            for name, text in sources(folder, ".py").items()
-        }
+        files = sources("python/runtime", f"adapters/{module}.py", f"adapters/_{module}_*.py")
+        return {f"{contract.name}/{name}": python.HEADER + text for name, text in files.items()}
 
     return render
 
 
-mcp = _copy_of("mcp")
-fastmcp = _copy_of("fastmcp")
-claude = _copy_of("claude")
-langchain = _copy_of("langchain")
-pydantic_ai = _copy_of("pydantic-ai")
-openai_agents = _copy_of("openai-agents")
+mcp = _adapter("mcp")
+fastmcp = _adapter("fastmcp")
+claude = _adapter("claude")
+langchain = _adapter("langchain")
+pydantic_ai = _adapter("pydantic_ai")
+openai_agents = _adapter("openai_agents")

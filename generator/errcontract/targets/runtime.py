@@ -1,32 +1,44 @@
 """The `runtime` target: plain source that is copied, and the tables and classes that drive it."""
 
+import ast
 from typing import NamedTuple
 
 from errcontract import patterns
 from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json
 from errcontract.diagnostics import Report
+from errcontract.knowledge import decisions, failures, secrets
 from errcontract.languages import python
 from errcontract.rendering import render as render_template
 from errcontract.rendering import sources
-from errcontract.views import rules, tables
+from errcontract.views import tables
 
+_FOLDER = "python/runtime"
+_LAYERS = ("_base", "_tables", "_envelope", "_classify", "_results", "_failures", "_recovery")
+_COPIED = ("*.py", *(f"{layer}/**/*.py" for layer in _LAYERS), "adapters/__init__.py")
+_SHARED_BY_ADAPTERS = "adapters/_sdk_*.py"
+_KNOWLEDGE = {"decisions": decisions, "failures": failures, "secrets": secrets}
 _HOMES = {
-    "GuardMemory": "_guards",
-    "ToolFailure": "_failure",
-    "classify": "_classify",
-    "classify_http": "_http",
-    "decide": "_decide",
-    "dumps": "_dumps",
-    "from_report": "_providers",
-    "gather": "_gather",
-    "no_waiting": "_recover",
-    "read": "_read",
-    "recover": "_recover",
-    "success": "_success",
-    "tool_result": "_providers",
-    "validate": "_validate",
+    "Decision": "_base.policy",
+    "Gathered": "_recovery.gather",
+    "GuardMemory": "_recovery.memory",
+    "Problem": "_base.checks",
+    "Provider": "_results.providers",
+    "Reading": "_results.read",
+    "ToolFailure": "_failures.failure",
+    "classify": "_classify.causes",
+    "classify_http": "_classify.http",
+    "decide": "_results.decide",
+    "dumps": "_results.dumps",
+    "from_report": "_results.providers",
+    "gather": "_recovery.gather",
+    "no_waiting": "_recovery.recover",
+    "read": "_results.read",
+    "recover": "_recovery.recover",
+    "success": "_envelope.success",
+    "tool_result": "_results.providers",
+    "validate": "_envelope.validate",
 }
-_TABLE_TYPES: dict[type, str] = {str: "str", list: "list[Any]", dict: "dict[str, Any]"}
+"""The module of each public name."""
 _TYPING = {"Any", "Literal", "TypedDict", "Unpack"}
 _SET_BY_CLASS = ("flag", "category", "message")
 
@@ -45,44 +57,55 @@ class _CodeClass(NamedTuple):
     code: str
     details: list[_Parameter]
     has_message: bool
-    rest: str
+    rest: _Parameter
+    """The `**` parameter that takes the envelope's fields."""
 
 
 def render(contract: Contract, report: Report) -> dict[str, str]:
     """The package, apart from its models, TypedDicts and adapters."""
-    known = tables.contract_tables(contract, patterns.to_python)
-    known["KEYWORDS"] = {python.attribute(f.symbol): f.name for f in contract.envelope.fields}
-    known["SUCCESS_KEYWORDS"] = {
-        python.attribute(f.symbol): f.name for f in contract.success.fields
-    }
-    classes = [python.class_name(each.type_name) for each in contract.categories.values()]
-    classes += [python.class_name(each.type_name) for each in contract.errors.values()]
     files = {
-        **sources("runtime", ".py"),
-        "__init__.py": render_template(
-            "runtime/__init__.py.jinja",
-            doc=python.docstring(
-                contract.description or "Raises, reads and recovers from failures.", 0
-            ),
-            homes=_HOMES,
-            classes=classes,
-        ),
-        "_contract.py": _tables("The contract, as the tables that drive this package.", known),
-        "_rules.py": _tables(
-            "What is known about other people's failures and secrets.", rules.COMMON | rules.PYTHON
-        ),
-        "_catalog.py": _catalog(contract),
+        **sources(_FOLDER, *_COPIED, _SHARED_BY_ADAPTERS),
+        "__init__.py": _init(contract),
+        **generated_modules(contract),
     }
     package = {f"{contract.name}/{name}": python.HEADER + text for name, text in files.items()}
     return {**package, f"{contract.name}/py.typed": ""}
 
 
-def _tables(doc: str, data: dict[str, Json]) -> str:
-    rows = []
-    for name, value in data.items():
-        lead = f"{name}: {_TABLE_TYPES[type(value)]} = "
-        rows.append(lead + python.table(value, lead=len(lead)))
-    return render_template("runtime/tables.py.jinja", doc=doc, rows=rows)
+def generated_modules(contract: Contract) -> dict[str, str]:
+    """The modules that the copied source imports, by their paths within the package."""
+    own = tables.contract_tables(contract, patterns.to_python)
+    own["KEYWORDS"] = {python.attribute(f.symbol): f.name for f in contract.envelope.fields}
+    own["SUCCESS_KEYWORDS"] = {python.attribute(f.symbol): f.name for f in contract.success.fields}
+    values = {name: module.COMMON | module.PYTHON for name, module in _KNOWLEDGE.items()}
+    values["contract"] = own
+    stubs = sources(f"{_FOLDER}/_tables", "*.pyi")
+    files = {f"_tables/{name}.py": _filled(stubs[f"{name}.pyi"], values[name]) for name in values}
+    return files | {"_failures/catalog.py": _catalog(contract)}
+
+
+def _filled(stub: str, values: dict[str, Json]) -> str:
+    """A stub of tables, which gives their types and comments, with a value added to each."""
+    lines = stub.split("\n")
+    for node in ast.parse(stub).body:
+        if isinstance(node, ast.AnnAssign):
+            line = lines[node.lineno - 1] + " = "
+            value = values[ast.unparse(node.target)]
+            lines[node.lineno - 1] = line + python.table(value, lead=len(line))
+    return "\n".join(lines)
+
+
+def _init(contract: Contract) -> str:
+    classes = [python.class_name(each.type_name) for each in contract.categories.values()]
+    classes += [python.class_name(each.type_name) for each in contract.errors.values()]
+    doc = contract.description or "Raises, reads and recovers from failures."
+    return render_template(
+        f"{_FOLDER}/__init__.py.jinja",
+        doc=python.docstring(doc, 0),
+        # A code such as PROBLEM keeps its class's name, and the runtime's type gives way.
+        homes={name: home for name, home in _HOMES.items() if name not in classes},
+        classes=classes,
+    )
 
 
 def _catalog(contract: Contract) -> str:
@@ -101,9 +124,13 @@ def _catalog(contract: Contract) -> str:
         for name, each in contract.categories.items()
     ]
     parameters = [*common, *free, *(each for code in codes for each in code.details)]
-    used = ["TypedDict Unpack", *(each.annotation for each in parameters), *(c.rest for c in codes)]
+    used = [
+        "TypedDict Unpack",
+        *(each.annotation for each in parameters),
+        *(c.rest.annotation for c in codes),
+    ]
     return render_template(
-        "runtime/_catalog.py.jinja",
+        f"{_FOLDER}/_failures/catalog.py.jinja",
         imports=python.imports(("typing", name) for name in python.names_in(used) & _TYPING),
         common=common,
         free=free,
@@ -129,7 +156,7 @@ def _code_class(contract: Contract, error: Error, keywords: set[str]) -> _CodeCl
             parameter = parameter._replace(annotation=kind, required=True)
         details.append(parameter)
     names = {each.name for each in details}
-    rest = "fields" + "_" * ("fields" in names)
+    rest = "fields_" if "fields" in names else "fields"
     return _CodeClass(
         name=python.class_name(error.type_name),
         base=python.class_name(contract.categories[error.category].type_name),
@@ -137,5 +164,5 @@ def _code_class(contract: Contract, error: Error, keywords: set[str]) -> _CodeCl
         code=python.string(error.code),
         details=details,
         has_message="message" not in names,
-        rest=f"{rest}: {'Any' if names & keywords else 'Unpack[_Fields]'}",
+        rest=_Parameter(rest, "", "Any" if names & keywords else "Unpack[_Fields]", False),
     )

@@ -46,7 +46,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     flag, empty = contract.envelope.role("flag"), contract.success.role("empty")
     members = [each.name for each in classes if "_Common" in each.bases and each.name != error]
     text = render_template(
-        "typeddict/typeddicts.py.jinja",
+        "python/typeddict/typeddicts.py.jinja",
         doc=python.docstring(contract.description or "Types of a tool's results.", 0),
         imports=python.imports([*(("typing", name) for name in used & _TYPING), *payloads.imports]),
         exported=["ErrorCategory", *own, union, "ToolResult", *payloads.names, "is_error"]

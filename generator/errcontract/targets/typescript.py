@@ -6,11 +6,12 @@ from typing import NamedTuple
 from errcontract import names
 from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json, Shape
 from errcontract.diagnostics import Report
+from errcontract.knowledge import failures, secrets
 from errcontract.languages import typescript as ts
 from errcontract.languages import typescript_schemas
 from errcontract.rendering import render as render_template
 from errcontract.rendering import sources
-from errcontract.views import rules, tables
+from errcontract.views import tables
 
 # The tables that are no `Map`, each with its type and the depth to which it is laid out.
 _PLAIN_TABLES = {
@@ -46,9 +47,13 @@ class _CodeClass(NamedTuple):
 
 def render(contract: Contract, report: Report) -> dict[str, str]:
     """`index.ts` and its modules."""
-    files = sources("typescript", ".ts")
+    files = sources("typescript", "*.ts")
     source = "".join(files.values())
-    used = {name: table for name, table in rules.COMMON.items() if f"rules.{name}" in source}
+    used = {
+        name: table
+        for name, table in (failures.COMMON | secrets.COMMON).items()
+        if f"rules.{name}" in source
+    }
     used["SECRET_TEXTS"] = [ts.with_ascii_spaces(each) for each in used["SECRET_TEXTS"]]
     variants = list(_variants(contract))
     public = list(_public_types(contract, [each.name for each in variants]))

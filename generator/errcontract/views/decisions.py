@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from errcontract import embedded
 from errcontract.contract import Contract, Effect, Json, Role
-from errcontract.rendering import runtime_module
 from errcontract.views import tables
 
 
@@ -21,7 +21,7 @@ class Decisions:
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
         self._roles = {each.role for each in contract.envelope.fields}
-        rows, policy = tables.policy_tables(contract), runtime_module("_policy.py")["Policy"]
+        rows, policy = tables.policy_tables(contract), embedded.base().Policy
         self._policy = policy(rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"])
         self._known: dict[tuple[object, ...], Outcome] = {}
 
@@ -60,7 +60,9 @@ class Decisions:
                 "effect": effect,
                 "alternatives": alternatives,
             }
-            facts = {role: v for role, v in given.items() if role in self._roles and v is not None}
-            decision = self._policy.decide(facts, idempotent, guard)
+            failure: Json = {
+                role: v for role, v in given.items() if role in self._roles and v is not None
+            }
+            decision = self._policy.decide(failure, idempotent, guard)
             self._known[key] = Outcome(decision.action, decision.reason, name)
         return self._known[key]

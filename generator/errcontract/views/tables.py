@@ -26,7 +26,7 @@ def contract_tables(contract: Contract, pattern: Callable[[str], str]) -> dict[s
         "SUCCESS": values.rule(contract.success, pattern, placeholders=False),
         **policy_tables(contract),
         "FALLBACK": contract.fallback,
-        "VERDICTS": dict(contract.verdicts),
+        "CATEGORY_OF_KIND": dict(contract.category_of_kind),
         # Those for one tool come first, so that they win.
         "MATCHES": sorted(matches, key=lambda match: match["tool"] is None),
         "SENSITIVE": sorted({each.name for each in declared if each.shape.sensitive}),

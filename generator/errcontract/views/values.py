@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
-from errcontract import patterns
+from errcontract import embedded, patterns
 from errcontract.contract import Json, JsonType, Shape
-from errcontract.rendering import runtime_module
 from errcontract.views import schema
 
 NO_VALUE: Any = object()
@@ -54,9 +53,7 @@ def rule(shape: Shape, pattern: Callable[[str], str], *, placeholders: bool) -> 
 
 def checker(shape: Shape) -> Any:
     """A function that gives a value's problems, or None."""
-    return runtime_module("_shapes.py")["checker"](
-        rule(shape, patterns.to_python, placeholders=False)
-    )
+    return embedded.base().checker(rule(shape, patterns.to_python, placeholders=False))
 
 
 def problem(shape: Shape, value: Json) -> str | None:

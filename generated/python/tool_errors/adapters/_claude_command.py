@@ -65,7 +65,7 @@ def _answer(event: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _record(state: dict[str, Any], tool: str, event: dict[str, Any]) -> None:
-    from .._guards import remember
+    from .._recovery.memory import remember
 
     remember(state, tool, outcome(event, tool))
 
@@ -73,8 +73,8 @@ def _record(state: dict[str, Any], tool: str, event: dict[str, Any]) -> None:
 def _refusal(state: dict[str, Any], tool: str) -> str | None:
     if tool not in state:
         return None
-    from .._dumps import dumps
-    from .._guards import refusal
+    from .._recovery.memory import refusal
+    from .._results.dumps import dumps
 
     envelope = refusal(state, tool)
     return None if envelope is None else dumps(envelope)

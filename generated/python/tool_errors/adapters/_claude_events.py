@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Final
 
-from .._contract import GUARDS, IDEMPOTENT
+from .._tables.contract import GUARDS, IDEMPOTENT
 
 EVENTS: Final = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
@@ -23,7 +23,7 @@ def _as_claude_spells(name: str) -> str:
 def _matcher() -> str | None:
     if None in _GUARDED:
         return ".*"
-    names = "|".join(sorted(map(_as_claude_spells, _GUARDED)))
+    names = "|".join(sorted(_as_claude_spells(name) for name in _GUARDED if name))
     return f"^(mcp__.+__)?({names})$" if names else None
 
 
@@ -36,7 +36,9 @@ def guarded_tool(event: Mapping[str, Any]) -> str | None:
     if event["hook_event_name"] not in EVENTS:
         return None
     called = _as_claude_spells(event["tool_name"])
-    for tool in sorted(IDEMPOTENT if None in _GUARDED else _GUARDED, key=len, reverse=True):
+    for tool in sorted(
+        IDEMPOTENT if None in _GUARDED else filter(None, _GUARDED), key=len, reverse=True
+    ):
         name = _as_claude_spells(tool)
         if called == name or (called.startswith("mcp__") and called.endswith(f"__{name}")):
             return str(tool)
@@ -45,7 +47,7 @@ def guarded_tool(event: Mapping[str, Any]) -> str | None:
 
 def outcome(event: Mapping[str, Any], tool: str) -> object:
     """The result of a finished call, as `read` takes it."""
-    from .._unwrap import unwrap
+    from .._envelope.unwrap import unwrap
 
     failed = event["hook_event_name"] == "PostToolUseFailure"
     result = {"isError": True, "error": event["error"]} if failed else event["tool_response"]

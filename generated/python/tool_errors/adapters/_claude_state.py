@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from .._contract import NAME
+from .._tables.contract import NAME
 
 _FORMAT = 1
 

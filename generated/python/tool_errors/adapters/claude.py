@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from claude_agent_sdk import HookMatcher, SdkMcpTool
     from claude_agent_sdk.types import HookEvent
 
-    from .._guards import GuardMemory
+    from .._recovery.memory import GuardMemory
 
 __all__ = ["hooks", "wrap"]
 
@@ -29,8 +29,8 @@ def hooks(memory: "GuardMemory | None" = None) -> "dict[HookEvent, list[HookMatc
     """
     from claude_agent_sdk import HookMatcher
 
-    from .._dumps import dumps
-    from .._guards import GuardMemory
+    from .._recovery.memory import GuardMemory
+    from .._results.dumps import dumps
 
     guards = memory or GuardMemory()
     unrecorded: dict[tuple[Any, str], Exception] = {}
@@ -68,8 +68,8 @@ def wrap(tool: "SdkMcpTool[Any]") -> "SdkMcpTool[Any]":
     """
     from dataclasses import replace
 
-    from .._failure import ToolFailure
-    from ._call import Call, is_idempotent
+    from .._failures.failure import ToolFailure
+    from .._recovery.call import Call, is_idempotent
 
     async def handler(arguments: Any) -> dict[str, Any]:
         call = Call(tool.name, arguments, is_idempotent(tool.name, tool.annotations))

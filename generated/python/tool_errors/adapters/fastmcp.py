@@ -15,12 +15,13 @@ from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import FunctionTool, ToolResult
 from fastmcp.utilities.versions import VersionSpec
 
-from .._dumps import dumps
-from .._failure import ToolFailure
-from .._read import read
-from ._call import Call, beneath_recover, is_idempotent
-from ._faults import answer_was_lost, bad_arguments, bad_input, declared, failure, raised_by
-from ._wire import error_result, request
+from .._classify.lost_answers import answer_was_lost
+from .._failures.failure import ToolFailure
+from .._recovery.call import Call, beneath_recover, is_idempotent
+from .._results.dumps import dumps
+from .._results.read import read
+from ._sdk_failures import bad_arguments, bad_input, declared, failure, raised_by
+from ._sdk_mcp_results import error_result, request
 
 __all__ = ["call_tool", "install"]
 

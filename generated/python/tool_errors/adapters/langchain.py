@@ -16,10 +16,10 @@ from langgraph.prebuilt.tool_node import ToolInvocationError
 from langgraph.types import Command
 from pydantic import BaseModel, ValidationError
 
-from .._failure import ToolFailure
-from .._guards import GuardMemory
-from ._call import Call, is_idempotent
-from ._faults import bad_arguments, bad_input, declared
+from .._failures.failure import ToolFailure
+from .._recovery.call import Call, is_idempotent
+from .._recovery.memory import GuardMemory
+from ._sdk_failures import bad_arguments, bad_input, declared
 
 __all__ = ["ContractMiddleware"]
 

@@ -11,11 +11,11 @@ from mcp.shared import exceptions
 from mcp.types import CallToolResult
 from pydantic import ValidationError
 
-from .._exceptions import class_names
-from .._failure import ToolFailure
-from ._call import Call, is_idempotent
-from ._faults import bad_arguments, declared, raised_by
-from ._wire import error_result, request
+from .._classify.libraries import class_names
+from .._failures.failure import ToolFailure
+from .._recovery.call import Call, is_idempotent
+from ._sdk_failures import bad_arguments, declared, raised_by
+from ._sdk_mcp_results import error_result, request
 
 __all__ = ["call_tool", "install"]
 

@@ -16,11 +16,13 @@ from agents import Agent, FunctionTool, RunContextWrapper, Tool
 from agents.function_schema import function_schema
 from pydantic import ValidationError
 
-from .._failure import ToolFailure, failure_of
-from .._guards import GuardMemory
-from .._read import read
-from ._call import Call, decoded, is_idempotent
-from ._faults import answer_was_lost, bad_arguments
+from .._classify.lost_answers import answer_was_lost
+from .._failures.failure import ToolFailure
+from .._failures.lookup import failure_of
+from .._recovery.call import Call, decoded, is_idempotent
+from .._recovery.memory import GuardMemory
+from .._results.read import read
+from ._sdk_failures import bad_arguments
 
 __all__ = ["install"]
 

@@ -16,10 +16,11 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, Tool
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
-from .._failure import ToolFailure
-from .._guards import GuardMemory
-from ._call import Call, decoded, is_idempotent
-from ._faults import answer_was_lost, bad_arguments, bad_input, declared, holds_envelope, raised_by
+from .._classify.lost_answers import answer_was_lost
+from .._failures.failure import ToolFailure
+from .._recovery.call import Call, decoded, is_idempotent
+from .._recovery.memory import GuardMemory
+from ._sdk_failures import bad_arguments, bad_input, declared, holds_envelope, raised_by
 
 __all__ = ["ContractCapability"]
 

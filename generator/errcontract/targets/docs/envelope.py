@@ -52,14 +52,14 @@ def fields(contract: Contract) -> Iterator[Block]:
 
 
 def categories(contract: Contract, samples: Samples) -> Iterator[Block]:
-    """The categories, and which of the classifier's verdicts each covers."""
+    """The categories, and which of the classifier's kinds of failure each covers."""
     rows: list[list[Line]] = [
         [
             Code(name),
             each.description,
             Code(each.recovery),
             "yes" if each.retryable else "no",
-            ", ".join(verdict for verdict, home in contract.verdicts.items() if home == name),
+            ", ".join(kind for kind, home in contract.category_of_kind.items() if home == name),
             Code(python.class_name(each.type_name)),
         ]
         for name, each in contract.categories.items()
@@ -67,7 +67,7 @@ def categories(contract: Contract, samples: Samples) -> Iterator[Block]:
     yield Table(("Category", "Meaning", "Recovery", "Retryable", "Covers", "Exception"), rows)
     yield Paragraph(
         prose(
-            "Retryable is the default for whoever raises the failure. Covers lists the verdicts of "
+            "Retryable is the default for whoever raises the failure. Covers lists the kinds from "
             "the built-in classifier, which sorts raw exceptions and HTTP responses, that go to "
             "the category. A category that a reader does not know reads as {}.",
             Code(contract.fallback),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from errcontract import embedded
 from errcontract.contract import Contract, Guard, Tool
-from errcontract.rendering import runtime_module
 from errcontract.targets.docs.blocks import (
     Block,
     Code,
@@ -63,7 +63,7 @@ def recovery(contract: Contract) -> Iterator[Block]:
 
 
 def _safety(contract: Contract) -> Iterator[Block]:
-    is_safe, name = runtime_module("_policy.py")["repeat_is_safe"], contract.wire_name("effect")
+    is_safe, name = embedded.base().repeat_is_safe, contract.wire_name("effect")
     effects = {"Effect none": "none", "Effect absent": None, "Effect unknown": "unknown"}
     columns = effects if name else {"A repeat is": None}
     yield Heading("When a repeat is safe")

@@ -58,7 +58,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     fields = (*contract.envelope.fields, *contract.success.fields)
     code, flag = contract.envelope.role("code"), contract.envelope.role("flag")
     text = render_template(
-        "pydantic/models.py.jinja",
+        "python/pydantic/models.py.jinja",
         doc=python.docstring(contract.description or "Models of a tool's results.", 0),
         imports=python.imports([*(_IMPORTS[n] for n in used & _IMPORTS.keys()), *payloads.imports]),
         exported=[*own, union, "ToolResult", *payloads.names, "parse_json", "parse_result"],

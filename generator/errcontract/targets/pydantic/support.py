@@ -22,8 +22,8 @@ class Piece(NamedTuple):
 
 def pieces(wanted: set[str]) -> list[Piece]:
     """The pieces that are wanted, and those that they use, in the order of their files."""
-    found = _pieces("runtime/_shapes.py")
-    known = {name: found[name] for name in _BORROWED} | _pieces("pydantic/support.py")
+    found = _pieces("python/runtime/_base/checks.py")
+    known = {name: found[name] for name in _BORROWED} | _pieces("python/pydantic/support.py")
     needed = wanted & known.keys()
     while more := {use for name in needed for use in known[name].uses & known.keys()} - needed:
         needed |= more

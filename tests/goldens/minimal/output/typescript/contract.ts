@@ -53,7 +53,7 @@ export const POLICY: tables.Policy = {
 
 export const FALLBACK: string = "broken";
 
-export const VERDICTS: ReadonlyMap<string, string> = new Map(Object.entries<string>({
+export const CATEGORY_OF_KIND: ReadonlyMap<string, string> = new Map(Object.entries<string>({
   transient: "transient",
   validation: "broken",
   business: "broken",

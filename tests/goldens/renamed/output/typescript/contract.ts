@@ -96,7 +96,7 @@ export const POLICY: tables.Policy = {
 
 export const FALLBACK: string = "mystery";
 
-export const VERDICTS: ReadonlyMap<string, string> = new Map(Object.entries<string>({
+export const CATEGORY_OF_KIND: ReadonlyMap<string, string> = new Map(Object.entries<string>({
   transient: "flaky",
   validation: "bad-input",
   business: "refused",

@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._catalog import (
+    from ._failures.catalog import (
         FlakyFailure,
         BadInputFailure,
         RefusedFailure,
@@ -16,43 +16,53 @@ if TYPE_CHECKING:
         DepotClosed,
         TooHeavy,
     )
-    from ._guards import GuardMemory
-    from ._failure import ToolFailure
-    from ._classify import classify
-    from ._http import classify_http
-    from ._decide import decide
-    from ._dumps import dumps
-    from ._providers import from_report
-    from ._gather import gather
-    from ._recover import no_waiting
-    from ._read import read
-    from ._recover import recover
-    from ._success import success
-    from ._providers import tool_result
-    from ._validate import validate
+    from ._base.policy import Decision
+    from ._recovery.gather import Gathered
+    from ._recovery.memory import GuardMemory
+    from ._base.checks import Problem
+    from ._results.providers import Provider
+    from ._results.read import Reading
+    from ._failures.failure import ToolFailure
+    from ._classify.causes import classify
+    from ._classify.http import classify_http
+    from ._results.decide import decide
+    from ._results.dumps import dumps
+    from ._results.providers import from_report
+    from ._recovery.gather import gather
+    from ._recovery.recover import no_waiting
+    from ._results.read import read
+    from ._recovery.recover import recover
+    from ._envelope.success import success
+    from ._results.providers import tool_result
+    from ._envelope.validate import validate
 else:
     # Each module loads on first use, so that a short-lived hook pays only for what it calls.
     _HOMES = {
-        "GuardMemory": "._guards",
-        "ToolFailure": "._failure",
-        "classify": "._classify",
-        "classify_http": "._http",
-        "decide": "._decide",
-        "dumps": "._dumps",
-        "from_report": "._providers",
-        "gather": "._gather",
-        "no_waiting": "._recover",
-        "read": "._read",
-        "recover": "._recover",
-        "success": "._success",
-        "tool_result": "._providers",
-        "validate": "._validate",
+        "Decision": "._base.policy",
+        "Gathered": "._recovery.gather",
+        "GuardMemory": "._recovery.memory",
+        "Problem": "._base.checks",
+        "Provider": "._results.providers",
+        "Reading": "._results.read",
+        "ToolFailure": "._failures.failure",
+        "classify": "._classify.causes",
+        "classify_http": "._classify.http",
+        "decide": "._results.decide",
+        "dumps": "._results.dumps",
+        "from_report": "._results.providers",
+        "gather": "._recovery.gather",
+        "no_waiting": "._recovery.recover",
+        "read": "._results.read",
+        "recover": "._recovery.recover",
+        "success": "._envelope.success",
+        "tool_result": "._results.providers",
+        "validate": "._envelope.validate",
     }
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = importlib.import_module(_HOMES.get(name, "._catalog"), __name__)
+        home = importlib.import_module(_HOMES.get(name, "._failures.catalog"), __name__)
         return globals().setdefault(name, getattr(home, name))
 
     def __dir__():
@@ -60,7 +70,12 @@ else:
 
 
 __all__ = [
+    "Decision",
+    "Gathered",
     "GuardMemory",
+    "Problem",
+    "Provider",
+    "Reading",
     "ToolFailure",
     "classify",
     "classify_http",

@@ -1,0 +1,162 @@
+"""What the runtimes know about other people's failures. Every language renders these.
+
+Each table gives one of the classifier's five kinds of failure. Only `transient` is retryable.
+"""
+
+from errcontract.contract import FailureKind, Json
+
+
+def _table(**names: str) -> dict[str, str]:
+    return {name: kind for kind, listed in names.items() for name in listed.split()}
+
+
+# A status, or else its first digit. Anything else is `other`.
+_HTTP_STATUSES = _table(
+    transient="408 421 423 425 429 5",
+    validation="4",
+    business="402 409 410 412 424 451 507",
+    permission="401 403 407 511",
+    other="499 501 505 506 508 510 525 526",
+)
+
+# Codes in vendors' bodies, in lower case and without separators. They overrule the status, and
+# a lasting fault overrules a passing one: a spent quota often arrives dressed as a rate limit.
+_VENDOR_CODES = _table(
+    transient="""
+        ratelimitexceeded userratelimitexceeded ratelimiterror ratelimited ratelimit
+        overloadederror locktimeout idempotencykeyinuse mlimitexceeded
+        throttling throttlingexception throttledexception requestthrottled
+        requestthrottledexception toomanyrequestsexception ec2throttledexception slowdown
+        provisionedthroughputexceededexception transactioninprogressexception
+        requestlimitexceeded bandwidthlimitexceeded limitexceededexception
+        priorrequestnotcomplete requesttimeout requesttimeoutexception
+    """,
+    business="""
+        insufficientquota creditbalanceexhausted billinghardlimitreached billingnotactive
+        organizationspendlimitexceeded projectspendlimitexceeded organizationusagelimitexceeded
+        billingerror enforcedspendlimitreached servicequotaexceededexception
+        dailylimitexceeded quotaexceeded storagequotaexceeded carderror carddeclined
+        conditionalcheckfailedexception
+    """,
+    permission="""
+        accessdenied accessdeniedexception unauthorizedoperation unrecognizedclientexception
+        expiredtoken expiredtokenexception invalidclienttokenid invalidsignatureexception
+        invalidapikey apikeyinvalid authenticationerror permissionerror
+        invalidclient invalidgrant unauthorizedclient
+    """,
+)
+
+_GRPC_CODES = _table(
+    transient="UNAVAILABLE DEADLINE_EXCEEDED ABORTED",
+    validation="INVALID_ARGUMENT NOT_FOUND OUT_OF_RANGE",
+    business="ALREADY_EXISTS FAILED_PRECONDITION RESOURCE_EXHAUSTED",
+    permission="PERMISSION_DENIED UNAUTHENTICATED",
+)
+
+# A SQLSTATE, or else its class.
+_SQLSTATES = _table(
+    transient="08 40 53000 53200 53300 55006 55P03 57P01 57P02 57P03 57P05 25P03",
+    validation="21 22 3D 3F 42 54",
+    business="23 40002 44 P0001",
+    permission="28 25006 42501",
+    other="08007 08P01 40003",
+)
+
+# PostgreSQL's drivers have no SQLSTATE before they are connected. The first phrase found decides.
+_CONNECT_PHRASES: dict[str, FailureKind] = {
+    "authentication failed": "permission",
+    "no password supplied": "permission",
+    "pg_hba.conf": "permission",
+    "permission denied": "permission",
+    "not permitted to log in": "permission",
+    "certificate": "other",
+    "does not exist": "validation",
+    "too many": "transient",
+    "connection slots": "transient",
+    "the database system is": "transient",
+    "connection refused": "transient",
+    "closed the connection": "transient",
+    "connection is lost": "transient",
+    "temporary failure": "transient",
+    "timeout": "transient",
+    "timed out": "transient",
+}
+
+# SQLite's primary result codes: the low byte of an extended one.
+_SQLITE_CODES = _table(
+    transient="5 6 15 17",  # BUSY, LOCKED, PROTOCOL, SCHEMA
+    validation="1 18 20 25",  # ERROR, TOOBIG, MISMATCH, RANGE
+    business="19",  # CONSTRAINT
+    permission="3 8 23",  # PERM, READONLY, AUTH
+)
+
+_JSONRPC_CODES = _table(validation="-32700 -32600 -32601 -32602 -32002")
+
+_ERRNOS = _table(
+    transient="""
+        ECONNREFUSED ECONNRESET ECONNABORTED EPIPE ETIMEDOUT ENETDOWN ENETRESET ENETUNREACH
+        EHOSTDOWN EHOSTUNREACH EAGAIN EBUSY EMFILE ENFILE EAI_AGAIN
+    """,
+    validation="ENOENT EISDIR ENOTDIR ENAMETOOLONG",
+    business="EEXIST ENOTEMPTY EDQUOT",
+    permission="EACCES EPERM EROFS",
+    other="EAI_FAIL EAI_NONAME EAI_NODATA ENOTFOUND",
+)
+
+# Python classes as `package.Class`. The nearest base class that is listed decides.
+_PYTHON_EXCEPTIONS = _table(
+    transient="""
+        builtins.TimeoutError builtins.ConnectionError
+        ssl.SSLEOFError ssl.SSLZeroReturnError http.IncompleteRead asyncio.IncompleteReadError
+        httpx.TimeoutException httpx.NetworkError httpx.RemoteProtocolError
+        httpcore.TimeoutException httpcore.NetworkError httpcore.RemoteProtocolError
+        requests.Timeout requests.ConnectionError requests.ChunkedEncodingError
+        urllib3.TimeoutError urllib3.ProtocolError
+        aiohttp.ClientConnectionError aiohttp.ClientPayloadError
+        botocore.ConnectionError botocore.HTTPClientError botocore.IncompleteReadError
+        openai.APIConnectionError anthropic.APIConnectionError
+    """,
+    validation="""
+        builtins.FileNotFoundError builtins.IsADirectoryError builtins.NotADirectoryError
+        httpx.InvalidURL httpx.UnsupportedProtocol aiohttp.InvalidURL
+        requests.InvalidURL requests.InvalidSchema requests.MissingSchema
+        botocore.ParamValidationError
+    """,
+    business="builtins.FileExistsError",
+    permission="builtins.PermissionError botocore.NoCredentialsError",
+    other="""
+        ssl.SSLError socket.gaierror requests.SSLError aiohttp.ClientSSLError botocore.SSLError
+    """,
+)
+
+COMMON: dict[str, Json] = {
+    "HTTP_STATUSES": _HTTP_STATUSES,
+    # Server errors that say the request was not acted on. After any other, it may have been.
+    "HTTP_REFUSALS": [501, 503, 505, 511, 529],
+    "VENDOR_CODES": _VENDOR_CODES,
+    "VENDOR_CODE_KEYS": ["code", "type", "error", "errorcode", "errcode", "reason"],
+    "VENDOR_MESSAGE_KEYS": ["message", "errordescription", "detail", "error", "title"],
+    # Phrases of a 403 or 429 that mean a rate limit, with the least wait where none is given.
+    "RATE_LIMIT_PHRASES": {"secondary rate limit": 60000, "abuse detection": 60000},
+    "SHOULD_RETRY_HEADERS": ["x-should-retry", "stripe-should-retry"],
+    "MILLISECOND_HEADERS": ["retry-after-ms", "x-ms-retry-after-ms"],
+    # A header that counts what is left, and the one that says when there will be more.
+    "QUOTA_HEADERS": {
+        "x-ratelimit-remaining": "x-ratelimit-reset",
+        "x-rate-limit-remaining": "x-rate-limit-reset",
+        "ratelimit-remaining": "ratelimit-reset",
+    },
+    "GRPC_CODES": _GRPC_CODES,
+    "SQLSTATES": _SQLSTATES,
+    "CONNECT_PHRASES": _CONNECT_PHRASES,
+    "SQLITE_CODES": _SQLITE_CODES,
+    "JSONRPC_CODES": _JSONRPC_CODES,
+    "ERRNOS": _ERRNOS,
+}
+
+PYTHON: dict[str, Json] = {
+    "EXCEPTIONS": _PYTHON_EXCEPTIONS,
+    "PACKAGE_ALIASES": {"httpx2": "httpx", "httpcore2": "httpcore", "psycopg2": "psycopg"},
+}
+
+TYPESCRIPT: dict[str, Json] = {}

@@ -1,0 +1,37 @@
+"""What the runtimes know about the names and shapes of secrets."""
+
+from errcontract.contract import Json
+
+_SECRET_WORDS = (
+    "passw(?:or)?d|passphrase|secret|credentials?|authorization|cookie|signature"
+    "|(?:api|access|secret|private|subscription)[-_]?key"
+    "|(?<!page)(?<!page[-_])(?<!next)(?<!next[-_])(?<!tion)(?<!tion[-_])token"
+)
+
+# Patterns that mean the same in Python and JavaScript, ignoring case, and run in linear time.
+# In each of the text patterns, group 1 stays and the rest of the match is the secret. Each
+# has clues, one of which is in any match: Python looks for those first, as that is far quicker.
+_SECRET_KEY = rf"(?:{_SECRET_WORDS}|^auth|^pwd)$"
+_HEADER_CLUES = "authorization cookie"
+_WORD_CLUES = f"{_HEADER_CLUES} pass pwd secret credential signature key token"
+_SECRET_TEXTS = {
+    r"(://)[^\s/\"'<>]{1,512}(?=@)": "://",
+    r"([?&](?:key|sig|auth|code|jwt|pass|pwd|appid)=)[^\s&#\"'<>]+": "=",
+    r"((?:authorization|cookie)\\?[\"']?\s{0,4}[:=,]\s{0,4}b?\\?[\"'])[^\"'\\\r\n]+": _HEADER_CLUES,
+    r"((?:authorization|cookie)\s{0,4}[:=])(?!\s{0,4}b?\\?[\"'])[^\r\n]+": _HEADER_CLUES,
+    rf"((?:{_SECRET_WORDS})\\?[\"']?\s{{0,4}}[:=]\s{{0,4}}b?\\?\")[^\"\r\n]+": _WORD_CLUES,
+    rf"((?:{_SECRET_WORDS})[\"']?\s{{0,4}}[:=]\s{{0,4}}b?')[^'\r\n]+": _WORD_CLUES,
+    rf"((?:{_SECRET_WORDS}|pwd)=|(?:password|api[-_]?key|[-_]token|[-_]secret): )[^\s&;\"'\\]+": (
+        _WORD_CLUES
+    ),
+    r"(\bbearer )(?=[\w.~+/=-]{0,64}[\d._-])[\w.~+/=-]{6,}": "bearer",
+    r"(^|[^\w-])(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|xox[abprs]-|AIza)[\w-]{16,}": (
+        "sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ xox aiza"
+    ),
+    r"(^|[^\w-])(?:AKIA[a-z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)": "akia eyj",
+    r"(-----BEGIN [a-z ]{0,20}PRIVATE KEY-----)[\sa-z0-9+/=\\]+": "-----begin",
+}
+
+COMMON: dict[str, Json] = {"SECRET_KEY": _SECRET_KEY, "SECRET_TEXTS": list(_SECRET_TEXTS)}
+PYTHON: dict[str, Json] = {"SECRET_CLUES": [clues.split() for clues in _SECRET_TEXTS.values()]}
+TYPESCRIPT: dict[str, Json] = {}

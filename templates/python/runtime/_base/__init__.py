@@ -1,0 +1,1 @@
+"""JSON values, schema checks, truncation and the pure policy. Nothing here knows the contract."""

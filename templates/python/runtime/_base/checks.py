@@ -1,0 +1,245 @@
+"""Checks JSON values against rules, with the meaning that JSON Schema 2020-12 gives them."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from .rows import Rule
+
+
+class Problem(NamedTuple):
+    """What is wrong, and the keys and indexes that lead to it."""
+
+    path: tuple[str | int, ...]
+    message: str
+
+    def __str__(self) -> str:
+        place = "".join(f"/{step}" for step in self.path)
+        return f"{place}: {self.message}" if place else self.message
+
+
+Check = Callable[[Any], list[Problem] | None]
+
+_CLASSES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int, float),
+    "number": (int, float),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+    "null": (type(None),),
+}
+_LEAVES: frozenset[type] = frozenset({str, int, bool, type(None)})
+_DATE_TIME = (
+    r"(?ai)(\d{4})-(\d\d)-(\d\d)T([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?"
+    r"(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))"
+)
+
+
+def types_of(rule: Rule) -> list[str]:
+    """The JSON types that a rule allows."""
+    written = rule.get("type", list(_CLASSES))
+    return [written] if isinstance(written, str) else written
+
+
+def checker(rule: Rule) -> Check:
+    """A function that gives a value's problems, or None."""
+    checks = _checks(rule)
+    wanted = f"must be {' or '.join(types_of(rule))}" if "type" in rule else "must be a JSON value"
+
+    def check(value: Any) -> list[Problem] | None:
+        kind = type(value)
+        if kind not in checks:  # A subclass, such as an enum's member, counts as its base.
+            bases = (base for base in kind.__mro__ if base in checks and kind is not bool)
+            kind = next(bases, object)
+            if kind is object:
+                return _wrong(wanted)
+        further = checks[kind]
+        return further(value) if further else None
+
+    return check
+
+
+def _checks(rule: Rule) -> dict[type, Check | None]:
+    """For each class that a value may have, what is left to check."""
+    checks: dict[type, Check | None] = {}
+    for name in types_of(rule):
+        checks |= dict.fromkeys(_CLASSES[name])
+    if str in checks:
+        checks[str] = _string(rule)
+    if int in checks:
+        checks[int] = _bounds(rule)
+        checks[float] = _float(rule)
+    if list in checks:
+        checks[list] = _array(rule)
+    if dict in checks:
+        checks[dict] = object_checker(rule)
+    if "enum" in rule:
+        return {kind: _member(rule["enum"], kind, check) for kind, check in checks.items()}
+    return checks
+
+
+def _wrong(message: str) -> list[Problem]:
+    return [Problem((), message)]
+
+
+def _within(step: str | int, problems: Iterable[Problem]) -> list[Problem]:
+    return [Problem((step, *each.path), each.message) for each in problems]
+
+
+def _identity(value: Any) -> Any:
+    """Equal for equal JSON values: 1 is 1.0, but not true."""
+    if isinstance(value, list):
+        return tuple(map(_identity, value))
+    if isinstance(value, dict):
+        return frozenset((key, _identity(item)) for key, item in value.items())
+    return (bool, value) if isinstance(value, bool) else value
+
+
+class _Choices(dict[Any, None]):
+    """Looking up one of the keys gives no problem, without a call into Python."""
+
+    message = ""
+
+    def __missing__(self, value: Any) -> list[Problem]:
+        return _wrong(self.message)
+
+
+def _member(choices: list[Any], kind: type, check: Check | None) -> Check:
+    classes = (int, float) if kind in (int, float) else (kind,)
+    alike = [each for each in choices if type(each) in classes and not (check and check(each))]
+    known = _Choices(dict.fromkeys(map(_identity, alike) if kind in (list, dict) else alike))
+    known.message = f"must be one of {choices!r}" if len(choices) <= 10 else "is not allowed"
+    if kind in (list, dict):
+        return lambda value: _anything(value) or known[_identity(value)]
+    return known.__getitem__
+
+
+def _bounds(rule: Rule) -> Check | None:
+    least, most = rule.get("minimum"), rule.get("maximum")
+
+    def check(value: float) -> list[Problem] | None:
+        if least is not None and value < least:
+            return _wrong(f"must be at least {least}")
+        return _wrong(f"must be at most {most}") if most is not None and value > most else None
+
+    return None if least is None and most is None else check
+
+
+def _float(rule: Rule) -> Check:
+    whole, bounds = "number" not in types_of(rule), _bounds(rule)
+
+    def check(value: float) -> list[Problem] | None:
+        if value - value != 0:
+            return _wrong("must be finite")
+        if whole and value % 1:
+            return _wrong("must be an integer")
+        return bounds(value) if bounds else None
+
+    return check
+
+
+def _string(rule: Rule) -> Check | None:
+    least, most = rule.get("minLength", 0), rule.get("maxLength")
+    pattern, dated = rule.get("pattern"), "format" in rule
+
+    def check(value: str) -> list[Problem] | None:
+        if len(value) < least:
+            return _wrong(f"must have at least {least} characters")
+        if most is not None and len(value) > most:
+            return _wrong(f"must have at most {most} characters")
+        if pattern and not re.search(pattern, value):
+            return _wrong("must match the pattern")
+        return _wrong("must be a date-time") if dated and not _is_date_time(value) else None
+
+    if most is not None or pattern or dated or least > 1:
+        return check
+    return {"": _wrong("must not be empty")}.get if least else None  # The commonest rule.
+
+
+def _is_date_time(text: str) -> bool:
+    """RFC 3339, where a leap second can only end a day in UTC."""
+    found = re.fullmatch(_DATE_TIME, text)
+    if not found:
+        return False
+    year, month, day, hour, minute, second = map(int, found.groups()[:6])
+    leap_year = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    days = 28 + leap_year if month == 2 else 30 if month in (4, 6, 9, 11) else 31
+    offset = int(f"{found[7]}1") * (int(found[8]) * 60 + int(found[9])) if found[7] else 0
+    ends_day = (hour * 60 + minute - offset) % 1440 == 1439
+    return 1 <= month <= 12 and 1 <= day <= days and (second < 60 or ends_day)
+
+
+def _array(rule: Rule) -> Check:
+    least, most = rule.get("minItems", 0), rule.get("maxItems")
+    if not least and most is None and "items" not in rule:
+        return _anything
+    passing, item_check = _split(rule.get("items"))
+
+    def check(value: list[Any]) -> list[Problem] | None:
+        problems = []
+        if len(value) < least:
+            problems += _wrong(f"must have at least {least} items")
+        if most is not None and len(value) > most:
+            problems += _wrong(f"must have at most {most} items")
+        for index, item in enumerate(value):
+            if (further := passing.get(type(item), item_check)) and (found := further(item)):
+                problems += _within(index, found)
+        return problems or None
+
+    return check
+
+
+def object_checker(rule: Rule) -> Check:
+    """As `checker`, for a value that is known to be a dict."""
+    rest, required = rule.get("additionalProperties"), rule.get("required", ())
+    members = {name: _split(inner) for name, inner in rule.get("properties", {}).items()}
+    if not members and rest is None:
+        return _anything
+    other = ({}, lambda _: _wrong("is not an allowed key")) if rest is False else _split(rest)
+    by_class = {name: passing for name, (passing, _) in members.items()}
+    needed = frozenset(required)
+
+    def check(value: dict[Any, Any]) -> list[Problem] | None:
+        problems: list[Problem] = []
+        if not needed <= value.keys():
+            problems += [Problem((name,), "is required") for name in required if name not in value]
+        for key, item in value.items():
+            try:
+                further = by_class[key][type(item)]
+            except KeyError:
+                passing, general = members.get(key, other)
+                further = passing.get(type(item), general)
+                if not isinstance(key, str):
+                    problems += _wrong("must have only strings as keys")
+            if further and (found := further(item)):
+                problems += _within(key, found)
+        return problems or None
+
+    return check
+
+
+def _split(rule: Rule | None) -> tuple[dict[type, Check | None], Check]:
+    """A rule's checks by class, which spare most values a call, and its check for other classes."""
+    if rule is None:
+        return dict.fromkeys(_LEAVES), _anything
+    return _checks(rule), lambda value: checker(rule)(value)
+
+
+def _anything(value: Any) -> list[Problem] | None:
+    """Checks only that a value is JSON all the way down."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if not isinstance(key, str):
+                return _wrong("must have only strings as keys")
+            if type(item) not in _LEAVES and (found := _anything(item)):
+                return _within(key, found)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            if type(item) not in _LEAVES and (found := _anything(item)):
+                return _within(index, found)
+    elif isinstance(value, float):
+        return _wrong("must be finite") if value - value != 0 else None
+    elif not (value is None or isinstance(value, str | int)):
+        return _wrong("must be a JSON value")
+    return None

@@ -1,0 +1,86 @@
+"""The decision, as a pure function of a failure's fields and the contract's tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from .rows import Budgets, Category, Guard, RoleValues
+
+Action = Literal["proceed", "retry", "revise", "reroute", "escalate"]
+
+
+class Decision(NamedTuple):
+    """What to do next, how long to wait before a retry, and why."""
+
+    action: Action
+    wait_ms: int
+    reason: str
+
+
+def repeat_is_safe(effect: str | None, idempotent: bool | None) -> bool:
+    """Whether calling again cannot repeat a side effect."""
+    if idempotent or effect == "none":
+        return True
+    return idempotent is None and effect is None
+
+
+class Policy(NamedTuple):
+    """The categories, guards and budgets of a contract."""
+
+    categories: Mapping[str, Category]
+    guards: Sequence[Guard]
+    budgets: Budgets
+
+    def guard(self, tool: str | None, categories: list[Any], codes: list[Any]) -> Guard | None:
+        """The first guard that fits a tool and any of the categories and codes of a failure."""
+        for guard in self.guards:
+            if (
+                guard["tool"] in (None, tool)
+                and guard["category"] in (None, *categories)
+                and guard["code"] in (None, *codes)
+            ):
+                return guard
+        return None
+
+    def invites_retry(self, failure: RoleValues) -> bool:
+        """Whether a failure is of a kind that is retried, budgets and safety aside."""
+        category = self.categories[failure["category"]]
+        retryable = failure.get("retryable", category["retryable"])
+        return category["recovery"] == "retry" and bool(retryable)
+
+    def decide(self, failure: RoleValues, idempotent: bool | None, guard: Guard | None) -> Decision:
+        """The decision on a failure, from its fields by role."""
+        if guard:
+            return _escalate(guard["reason"])
+        recovery = self.categories[failure["category"]]["recovery"]
+        if recovery == "escalate":
+            return _escalate(f"Failures of the category {failure['category']} are escalated.")
+        if recovery == "reroute":
+            if failure.get("alternatives"):
+                return Decision("reroute", 0, "Take one of the alternatives.")
+            return _escalate("There is no alternative to take.")
+        if recovery == "revise":
+            if failure.get("attempts", 1) <= self.budgets["revisions"]:
+                return Decision("revise", 0, "Correct the input; do not send it again unchanged.")
+            return _escalate("The revisions are spent.")
+        return self._retry(failure, idempotent)
+
+    def _retry(self, failure: RoleValues, idempotent: bool | None) -> Decision:
+        attempts, least = int(failure.get("attempts", 1)), int(failure.get("retry_after_ms", 0))
+        if not self.invites_retry(failure):
+            return _escalate("The failure is not retryable.")
+        if not repeat_is_safe(failure.get("effect"), idempotent):
+            return _escalate("The call may have taken effect, so a repeat is not safe.")
+        if attempts >= self.budgets["attempts"]:
+            return _escalate("The attempts are spent.")
+        if least > self.budgets["deadline_ms"]:
+            return _escalate("The wait that was asked for is past the deadline.")
+        return Decision("retry", max(least, self.backoff_ms(attempts)), "The fault may pass.")
+
+    def backoff_ms(self, attempts: int) -> int:
+        """The longest wait of our own choosing after a number of attempts."""
+        doubled = self.budgets["backoff_initial_ms"] << min(attempts - 1, 53)
+        return min(doubled, self.budgets["backoff_max_ms"], self.budgets["deadline_ms"])
+
+
+def _escalate(reason: str) -> Decision:
+    return Decision("escalate", 0, reason)

@@ -1,0 +1,88 @@
+"""The types of the rows in the generated tables, and of an envelope's fields by role."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NotRequired, Required, TypedDict
+
+Rule = Mapping[str, Any]
+"""The rules for one JSON value, in JSON Schema's words."""
+
+RecoveryAction = Literal["retry", "revise", "reroute", "escalate"]
+Effect = Literal["none", "unknown"]
+FailureKind = Literal["transient", "validation", "business", "permission", "other"]
+"""What the classifier calls a failure. The contract gives each kind one of its own categories."""
+
+
+class RoleValues(TypedDict, total=False):
+    """A valid envelope's fields by role."""
+
+    flag: bool
+    category: Required[str]
+    retryable: bool
+    message: str
+    category_detail: str
+    code: str
+    retry_after_ms: int
+    effect: Effect
+    attempts: int
+    details: dict[str, Any]
+    alternatives: list[str]
+    attempted_query: Any
+    partial_results: Any
+    omitted: dict[str, int]
+
+
+class Category(TypedDict):
+    """A category of the spec."""
+
+    retryable: bool
+    recovery: RecoveryAction
+    code: str | None
+    """The code of failures that have none of their own, where one is required."""
+
+
+class CatalogEntry(TypedDict):
+    """An error code of the spec, with the defaults for whoever raises it."""
+
+    category: str
+    retryable: bool
+    message: str
+    effect: NotRequired[Effect]
+    alternatives: NotRequired[list[str]]
+    details: NotRequired[Rule]
+
+
+class Guard(TypedDict):
+    """A guard of the spec. None fits any tool, category or code."""
+
+    name: str
+    tool: str | None
+    category: str | None
+    code: str | None
+    reason: str
+
+
+class Match(TypedDict):
+    """Gives a code to an exception, an HTTP status or a SQLSTATE."""
+
+    kind: Literal["exception", "http", "sqlstate"]
+    value: str
+    tool: str | None
+    code: str
+
+
+class Budgets(TypedDict):
+    """The spec's `policy`."""
+
+    attempts: int
+    revisions: int
+    deadline_ms: int
+    backoff_initial_ms: int
+    backoff_max_ms: int
+    max_chars: int
+
+
+class ReportArgument(TypedDict):
+    """The field that an argument of `report_error` fills, and whether it comes as JSON text."""
+
+    field: str
+    encoded: bool

@@ -1,0 +1,134 @@
+"""Recognises one exception of a well-known library, without importing that library."""
+
+import errno
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+from .._base.rows import FailureKind
+from .._tables import failures as known
+from .diagnosis import Diagnosis
+from .http import diagnose_http
+
+_MAX_BODY_BYTES = 1_000_000
+_RETRY_INFO = rb"google\.rpc\.RetryInfo\x12.\x0a.(?:\x08([\x80-\xff]*.))?(?:\x10([\x80-\xff]*.))?"
+
+
+def class_names(error: BaseException) -> list[str]:
+    """Each of an exception's classes as `package.Class`, its own first."""
+    packages = (str(cls.__module__).partition(".")[0] for cls in type(error).__mro__)
+    names = zip(packages, type(error).__mro__, strict=True)
+    return [f"{known.PACKAGE_ALIASES.get(top, top)}.{cls.__name__}" for top, cls in names]
+
+
+def diagnose(error: BaseException) -> Diagnosis | None:
+    """What an exception says about its failure, its causes aside. None if it is not known."""
+    names = class_names(error)
+    for recognise in _RECOGNISERS:
+        try:
+            diagnosis = recognise(error, names)
+        except Exception:  # It only looked like one of that library's.
+            continue
+        if diagnosis is not None:
+            return diagnosis
+    return None
+
+
+def _diagnosis(
+    error: BaseException, kind: FailureKind | None, text: str | None = None
+) -> Diagnosis:
+    """Keeps only an exception's first line, as later ones are where databases print rows."""
+    name = type(error).__name__
+    line = (str(error) if text is None else text).strip().partition("\n")[0]
+    return Diagnosis(kind or "other", f"{name}: {line}" if line else name, name)
+
+
+def _response(error: Any, names: list[str]) -> Diagnosis | None:
+    response = getattr(error, "response", None) if "urllib.HTTPError" not in names else None
+    if "botocore.ClientError" in names:
+        meta = error.response.get("ResponseMetadata", {})
+        status, headers = meta.get("HTTPStatusCode", 400), meta.get("HTTPHeaders")
+        return diagnose_http(status, headers, error.response.get("Error"))
+    if "urllib.HTTPError" in names:
+        try:
+            body = error.read(_MAX_BODY_BYTES)
+        except Exception:
+            body = b""
+        error.read = io.BytesIO(body).read  # Whoever reads next still gets it.
+        return diagnose_http(error.code, error.headers, body)
+    if "aiohttp.ClientResponseError" in names:
+        return diagnose_http(error.status, error.headers, error.message)
+    source: Any = response if hasattr(response, "status_code") else error
+    if not isinstance(getattr(source, "status_code", None), int):
+        return None
+    # Only a body that is already in memory: reading one now could block for ever.
+    held = (getattr(source, name, None) for name in ("_content", "body", "detail"))
+    body = next(filter(None, held), None) or vars(source).get("text")
+    return diagnose_http(source.status_code, getattr(source, "headers", None), body)
+
+
+def _grpc(error: Any, names: list[str]) -> Diagnosis | None:
+    if "grpc.RpcError" not in names:
+        return None
+    name, wait_ms, refused = error.code().name, None, False
+    for key, value in getattr(error, "trailing_metadata", tuple)() or ():
+        if key == "grpc-retry-pushback-ms":
+            wait_ms, refused = (int(value), False) if value.isdigit() else (None, True)
+        elif key == "grpc-status-details-bin" and (
+            found := re.search(_RETRY_INFO, value, re.DOTALL)
+        ):
+            seconds, nanoseconds = (_varint(each or b"") for each in found.groups())
+            wait_ms = seconds * 1000 - -nanoseconds // 1_000_000
+    brief = name == "RESOURCE_EXHAUSTED" and wait_ms is not None
+    kind = "transient" if brief else known.GRPC_CODES.get(name)
+    diagnosis = _diagnosis(error, kind, f"{name} {getattr(error, 'details', str)() or ''}")
+    return diagnosis._replace(
+        detail=f"gRPC {name}", wait_ms=wait_ms, retryable=False if refused else None
+    )
+
+
+def _varint(data: bytes) -> int:
+    return sum((byte & 0x7F) << (7 * place) for place, byte in enumerate(data))
+
+
+def _database(error: Any, names: list[str]) -> Diagnosis | None:
+    state = getattr(error, "sqlstate", None) or getattr(error, "pgcode", None)
+    if isinstance(state, str):
+        diagnosis = _diagnosis(error, known.SQLSTATES.get(state) or known.SQLSTATES.get(state[:2]))
+        keys = (("sqlstate", state), ("sqlstate", state[:2]))
+        return diagnosis._replace(detail=f"SQLSTATE {state}", keys=keys)
+    if "psycopg.OperationalError" in names:
+        text = str(error).lower()
+        found = (kind for phrase, kind in known.CONNECT_PHRASES.items() if phrase in text)
+        return _diagnosis(error, next(found, None))
+    if "sqlite3.Error" in names and hasattr(error, "sqlite_errorcode"):
+        return _diagnosis(error, known.SQLITE_CODES.get(str(error.sqlite_errorcode & 0xFF)))
+    return None
+
+
+def _json_rpc(error: Any, names: list[str]) -> Diagnosis | None:
+    if not any(name.lower().endswith((".mcperror", ".jsonrpcerror")) for name in names):
+        return None
+    code = getattr(error, "error", error).code
+    return _diagnosis(error, known.JSONRPC_CODES.get(str(code)))._replace(detail=f"JSON-RPC {code}")
+
+
+def _by_class(error: Any, names: list[str]) -> Diagnosis | None:
+    if "socket.gaierror" in names:
+        import socket  # Loaded already, since one of its exceptions exists.
+
+        return _diagnosis(error, "transient" if error.errno == socket.EAI_AGAIN else "other")
+    kind = next((known.EXCEPTIONS[name] for name in names if name in known.EXCEPTIONS), None)
+    if kind is None and isinstance(error, OSError):
+        kind = known.ERRNOS.get(errno.errorcode.get(error.errno or 0, ""))
+    return _diagnosis(error, kind) if kind else None
+
+
+_RECOGNISERS: tuple[Callable[[Any, list[str]], Diagnosis | None], ...] = (
+    _response,
+    _grpc,
+    _database,
+    _json_rpc,
+    _by_class,
+)

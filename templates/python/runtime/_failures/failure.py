@@ -1,0 +1,74 @@
+"""The exception that carries an envelope."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from .._base.json_values import to_json
+from .._envelope.defaults import defaults
+from .._envelope.repair import repair
+from .._envelope.roles import ROLE_OF, Envelope, wire
+from .._envelope.validate import validate
+from .._results.dumps import as_envelope, dumps
+from .._tables.contract import ENVELOPE, KEYWORDS
+
+# What goes in these comes from the failed work, so a misfit must not replace the failure.
+_FORGIVEN = ("message", "category_detail", "attempted_query", "partial_results", "retry_after_ms")
+CLASS_OF_CATEGORY: dict[str, type["ToolFailure"]] = {}
+CLASS_OF_CODE: dict[str, type["ToolFailure"]] = {}
+
+
+class ToolFailure(Exception):
+    """A failure. `envelope` is valid, and `str()` gives it as `dumps` does.
+
+    Raise a subclass for a category or a code, or this class with an envelope that you hold:
+
+        raise ToolFailure(classify_http(response.status_code, response.headers, response.text))
+    """
+
+    envelope: Envelope
+    _category: ClassVar[str]
+    _code: ClassVar[str | None] = None
+
+    def __init_subclass__(cls, category: str | None = None, code: str | None = None) -> None:
+        if category is not None:
+            cls._category, CLASS_OF_CATEGORY[category] = category, cls
+        if code is not None:
+            cls._code, CLASS_OF_CODE[code] = code, cls
+
+    def __init__(self, envelope: object) -> None:
+        self.envelope = as_envelope(envelope)
+        self.args = ()
+
+    def __str__(self) -> str:
+        return dumps(self.envelope)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return new_failure, (type(self),), self.__dict__
+
+    def _build(
+        self, message: str | None, details: Mapping[str, Any], fields: Mapping[str, Any]
+    ) -> None:
+        payload = defaults(self._category, self._code, details) | wire(message=message)
+        for keyword, value in fields.items():
+            name = KEYWORDS.get(keyword)
+            if name is None or ROLE_OF.get(name) in ("flag", "category"):
+                raise TypeError(f"{type(self).__name__}() takes no argument {keyword!r}")
+            if value is not None:
+                payload[name] = value
+        required = ENVELOPE.get("required", ())
+        payload = {name: None for name in required if name not in ROLE_OF} | to_json(payload)
+        self.envelope, set_aside = repair(payload)
+        self.args = ()
+        for problem in validate(payload):
+            name = str(problem.path[0])
+            mended = name in ROLE_OF and name not in set_aside and ROLE_OF[name] != "details"
+            if ROLE_OF.get(name) not in _FORGIVEN and not (mended and not validate(self.envelope)):
+                raise ValueError(f"{type(self).__name__}() would break the contract: {problem}")
+
+
+def new_failure(kind: type[ToolFailure]) -> ToolFailure:
+    """An exception that has no envelope yet. Stored pickles name this function."""
+    return kind.__new__(kind)

@@ -1,0 +1,11 @@
+"""The parts that need no contract."""
+
+from .._base import checks, policy
+
+
+class Base:
+    """Checks values and decides on failures, from tables that the caller gives."""
+
+    checker = staticmethod(checks.checker)
+    repeat_is_safe = staticmethod(policy.repeat_is_safe)
+    Policy = policy.Policy

@@ -1,0 +1,1 @@
+"""Runs tools: retries what is safe, gathers branches and enforces guards."""

@@ -1,0 +1,27 @@
+"""The decision on a result."""
+
+from .._base.policy import Decision
+from .._base.rows import Guard
+from .._envelope.guards import guard_for
+from .._envelope.policy import policy
+from .._envelope.roles import by_role
+from .._tables.contract import IDEMPOTENT
+from .read import Reading, read
+
+
+def decide(result: object, *, tool: str | None = None) -> Decision:
+    """What to do about a result: its `action`, the `wait_ms` before a retry, and the `reason`.
+
+    The action is "proceed", "retry", "revise", "reroute" or "escalate". Name the `tool` so that
+    its guards, and whether it is idempotent, are taken into account.
+    """
+    reading = read(result)
+    if reading.error is None:
+        return Decision("proceed", 0, "The call worked.")
+    guard = guard_tripped(reading, tool)
+    return policy.decide(by_role(reading.error), IDEMPOTENT.get(tool or ""), guard)
+
+
+def guard_tripped(reading: Reading, tool: str | None) -> Guard | None:
+    """The guard that a result trips, if it is a failure that trips one."""
+    return None if reading.error is None else guard_for(reading.error, tool, reading._set_aside)
