@@ -96,6 +96,12 @@ def test_each_file_works_alone(orders, tmp_path, python):
     run(python, "-S", "-W", "error", "-c", "import typeddicts", cwd=tmp_path)
 
 
+def test_a_public_class_comes_before_the_helpers(orders):
+    lines = (orders.package / "models.py").read_text("utf-8").splitlines()
+    assert "class ErrorCategory(StrEnum):" in lines[:30]
+    assert "class ToolError(_Model):" in lines[:120]
+
+
 def test_payload_classes_are_strict_and_lose_nothing(orders, models):
     rows = [{"id": "A", "total_cents": 5, "shipped_on": None, "note": "x"}]
     parsed = models.SearchOrdersPartialResults.model_validate(rows)

@@ -108,6 +108,16 @@ def test_strict_mypy_and_ruff(orders, renamed, minimal, awkward, tmp_path):
     )
 
 
+def test_pyright(orders, renamed, minimal, awkward):
+    files = [
+        built.package / name
+        for built in (orders, renamed, minimal, awkward)
+        for name in ("models.py", "typeddicts.py")
+    ]
+    printed = run(ROOT / "node_modules/.bin/pyright", "--pythonpath", sys.executable, *files)
+    assert "0 errors" in printed
+
+
 def test_formatters_cause_no_drift(tmp_path):
     errcontract.generate(ORDERS, out=tmp_path, targets=TARGETS)
     run(sys.executable, "-m", "ruff", "format", "--isolated", "--line-length", 70, cwd=tmp_path)

@@ -19,7 +19,7 @@ def text(value: str) -> str:
 def code(value: str) -> str:
     """One line of text as a code span."""
     ticks = _fence(value, 1)
-    padding = " " * (len(ticks) > 1 or not value or value[0] == " ")
+    padding = " " if len(ticks) > 1 or not value or value[0] == " " else ""
     return f"{ticks}{padding}{value}{padding}{ticks}"
 
 

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Iterable
 from functools import cache
 
-from errcontract.contract import Json, Shape
+from errcontract.contract import Error, Json, Shape
 from errcontract.rendering import NOTICE
 
 WIDTH = 100
@@ -95,6 +95,12 @@ def field_doc(shape: Shape) -> str:
     """The docstring of a field, or nothing."""
     text = f"Deprecated. {shape.description}" if shape.deprecated else shape.description
     return docstring(text) if text else ""
+
+
+def error_doc(error: Error) -> str:
+    """The docstring of a code's class."""
+    text = error.description or error.code
+    return docstring(f"Deprecated. {text}" if error.deprecated else text)
 
 
 def docstring(text: str, indent: int = 4) -> str:

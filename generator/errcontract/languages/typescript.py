@@ -93,7 +93,8 @@ def comment(text: str, *, deprecated: bool = False, indent: str = "") -> str:
     text = text.strip().replace("*/", "*\\/")
     text = _TAG.sub(r"\\@", text) if "@" in text else text
     paragraphs = [_printable(each) for each in text.split("\n") if text]
-    paragraphs += ["@deprecated"] * deprecated
+    if deprecated:
+        paragraphs.append("@deprecated")
     if len(paragraphs) == 1 and len(indent) + len(paragraphs[0]) + 7 <= WIDTH:
         return f"{indent}/** {paragraphs[0]} */\n"
     wrapper = textwrap.TextWrapper(

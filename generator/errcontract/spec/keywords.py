@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from errcontract.contract import Json, JsonType
 from errcontract.diagnostics import suggest
+from errcontract.knowledge.json_schema import KEYWORDS
 from errcontract.spec import scalars
 from errcontract.spec.document import Document, KeyPath
 from errcontract.views import subschemas
@@ -13,21 +14,10 @@ from errcontract.views import subschemas
 Refer = Callable[[str, KeyPath], str | None]
 
 _SCALARS = {
-    **dict.fromkeys(
-        ("title", "description", "pattern", "format", "$comment", "$ref"),
-        ("string", str, "text"),
-    ),
-    **dict.fromkeys(
-        ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
-        ("number", int | float, "a number"),
-    ),
-    **dict.fromkeys(
-        (f"{end}{of}" for end in ("min", "max") for of in ("Length", "Items", "Properties")),
-        ("integer", int | float, "a whole number"),
-    ),
-    **dict.fromkeys(
-        ("uniqueItems", "deprecated", "readOnly", "writeOnly"), ("boolean", bool, "true or false")
-    ),
+    "text": ("string", str, "text"),
+    "number": ("number", int | float, "a number"),
+    "count": ("integer", int | float, "a whole number"),
+    "boolean": ("boolean", bool, "true or false"),
 }
 _DROPPED = {"$schema", "$id", "$anchor", "$defs", "definitions"}
 _INJECTS_CODE = re.compile(r"x-python|custom\w*Path|default_factory|x-.*(import|type-override)")
@@ -78,8 +68,8 @@ def _keyword(document: Document, node: Any, key: str, path: KeyPath, refer: Refe
             return refuse("a mapping of schemas")
         entries = (value or {}).items()
         return {name: read_schema(document, each, (*path, name), refer) for name, each in entries}
-    if key in _SCALARS:
-        json_type, python_type, wanted = _SCALARS[key]
+    if key in KEYWORDS and KEYWORDS[key].value in _SCALARS:
+        json_type, python_type, wanted = _SCALARS[KEYWORDS[key].value]
         typed = scalars.scalar(value, [json_type])
         if not isinstance(typed, python_type):
             return refuse(wanted)

@@ -28,10 +28,11 @@ class _Class(NamedTuple):
     """A TypedDict. Its `quoted` keys cannot be written in a class body, so a base has them."""
 
     name: str
-    bases: str
+    bases: list[str]
     doc: str
     keys: list[_Key]
     quoted: list[_Key]
+    quoted_base: str
 
 
 def render(contract: Contract, report: Report) -> dict[str, str]:
@@ -77,7 +78,7 @@ def _key(field: Field, annotation: str = "") -> _Key:
     )
 
 
-def _class(name: str, doc: str, keys: Iterable[_Key], base: str = "") -> _Class:
+def _class(name: str, doc: str, keys: Iterable[_Key], *bases: str) -> _Class:
     plain, quoted = [], []
     for key in keys:
         is_name = key.name.isascii() and key.name.isidentifier() and not keyword.iskeyword(key.name)
@@ -85,14 +86,15 @@ def _class(name: str, doc: str, keys: Iterable[_Key], base: str = "") -> _Class:
             plain.append(key)
         else:
             quoted.append(key._replace(name=python.string(key.name)))
-    bases = ", ".join(filter(None, [base, f"_{name.lstrip('_')}_Keys" if quoted else ""]))
-    return _Class(
-        python.class_name(name), bases or "TypedDict", python.docstring(doc), plain, quoted
-    )
+    quoted_base = f"_{name.lstrip('_')}_Keys"
+    listed = [*bases, quoted_base] if quoted else list(bases)
+    return _Class(python.class_name(name), listed or ["TypedDict"], doc, plain, quoted, quoted_base)
 
 
 def _object(shape: Shape, doc: str) -> _Class:
-    return _class(shape.type_name, shape.description or doc, map(_key, shape.fields))
+    return _class(
+        shape.type_name, python.docstring(shape.description or doc), map(_key, shape.fields)
+    )
 
 
 def _inner(shape: Shape) -> Iterator[_Class]:
@@ -108,19 +110,22 @@ def _failures(contract: Contract) -> Iterator[_Class]:
         return
     varying = [each for each in envelope.fields if each.role in _OF_CODE]
     common = (_key(each) for each in envelope.fields if each not in varying)
-    yield _class("_Common", "What every failure has, whatever its code.", common)
+    yield _class("_Common", python.docstring("What every failure has, whatever its code."), common)
 
     def keys(code_type: str) -> Iterator[_Key]:
         return (_key(each, code_type if each.role == "code" else "") for each in varying)
 
-    yield _class(envelope.type_name, envelope.description or "A failure.", keys("str"), "_Common")
+    doc = python.docstring(envelope.description or "A failure.")
+    yield _class(envelope.type_name, doc, keys("str"), "_Common")
     if not any(each.role == "code" and each.required for each in varying):
-        yield _class("_Uncoded", "A failure without a code.", keys("Never"), "_Common")
+        yield _class(
+            "_Uncoded", python.docstring("A failure without a code."), keys("Never"), "_Common"
+        )
     for error in contract.errors.values():
         if error.details.fields:
             yield from _inner(error.details)
             yield _object(error.details, f"The details of {error.code}.")
-        doc = "Deprecated. " * error.deprecated + (error.description or error.code)
+        doc = python.error_doc(error)
         yield _class(error.type_name, doc, (_of_code(each, error) for each in varying), "_Common")
 
 
@@ -138,5 +143,9 @@ def _successes(contract: Contract) -> Iterator[_Class]:
     if empty:
         rest = [_key(each) for each in success.fields if each is not empty]
         nothing = _key(replace(empty, required=True), "Literal[True]")
-        yield _class("EmptyResult", "The call found nothing.", [*rest, nothing])
-        yield _class("DataResult", "The call found data.", [*rest, _key(empty, "Literal[False]")])
+        yield _class("EmptyResult", python.docstring("The call found nothing."), [*rest, nothing])
+        yield _class(
+            "DataResult",
+            python.docstring("The call found data."),
+            [*rest, _key(empty, "Literal[False]")],
+        )

@@ -91,7 +91,7 @@ def payload_classes(
     return Classes(
         "\n".join(body).strip(),
         tuple(
-            (node.module, alias.name + f" as {alias.asname}" * bool(alias.asname))
+            (node.module, f"{alias.name} as {alias.asname}" if alias.asname else alias.name)
             for node in imports
             for alias in node.names
             if node.module and node.module != "_local"

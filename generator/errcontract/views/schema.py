@@ -1,18 +1,9 @@
 """The contract as JSON Schema 2020-12 data."""
 
 from errcontract.contract import Contract, Error, Json, Shape
+from errcontract.knowledge.json_schema import SHAPE_ATTRIBUTES
 
 _CHOICES_PER_STEP = 8
-_BOUNDS = (
-    ("minimum", "minimum"),
-    ("maximum", "maximum"),
-    ("minLength", "min_length"),
-    ("maxLength", "max_length"),
-    ("pattern", "pattern"),
-    ("format", "format"),
-    ("minItems", "min_items"),
-    ("maxItems", "max_items"),
-)
 
 
 def bounds(shape: Shape) -> dict[str, Json]:
@@ -22,7 +13,7 @@ def bounds(shape: Shape) -> dict[str, Json]:
         rules["type"] = shape.types[0] if len(shape.types) == 1 else list(shape.types)
     if shape.enum is not None:
         rules["enum"] = list(shape.enum)
-    for key, attribute in _BOUNDS:
+    for key, attribute in SHAPE_ATTRIBUTES.items():
         if (value := getattr(shape, attribute)) is not None:
             rules[key] = value
     return rules

@@ -3,21 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from errcontract.contract import Json
+from errcontract.knowledge.json_schema import KEYWORDS
 
-SINGLES = frozenset(
-    {"items", "additionalItems", "contains", "unevaluatedItems", "contentSchema"}
-    | {"additionalProperties", "propertyNames", "unevaluatedProperties"}
-    | {"not", "if", "then", "else"}
-)
-LISTS = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
-MAPS = frozenset({"properties", "patternProperties", "dependentSchemas", "$defs"})
-ASSERTIONS = frozenset(
-    ((SINGLES | LISTS | MAPS) - {"$defs", "contentSchema"})
-    | {"type", "enum", "const", "$ref", "required", "dependentRequired", "dependencies"}
-    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
-    | {"minLength", "maxLength", "pattern", "minProperties", "maxProperties"}
-    | {"minItems", "maxItems", "uniqueItems", "minContains", "maxContains"}
-)
+SINGLES = frozenset(name for name, each in KEYWORDS.items() if each.value == "schema")
+LISTS = frozenset(name for name, each in KEYWORDS.items() if each.value == "schemas")
+MAPS = frozenset(name for name, each in KEYWORDS.items() if each.value == "named schemas")
+ASSERTIONS = frozenset(name for name, each in KEYWORDS.items() if each.asserts)
 """The keywords that can make a value invalid. All others only annotate."""
 
 

@@ -23,23 +23,79 @@ class Annotation(NamedTuple):
         return f"Annotated[{', '.join([self.type, *notes])}]" if notes else self.type
 
 
-def declaration(field: Field, value: Annotation | None = None, *, fixed: bool = False) -> str:
-    """A field as a line of its class. A `fixed` one has one value, which Python need not give."""
-    value = value or annotation(field.shape)
-    if field.required:
-        return required(field, value, fixed=fixed)
-    if _takes_null(field.shape):
-        value = Annotation(value.type, value.limits, (*value.checks, "_NULLABLE"))
-    elif value.checks:
-        value = Annotation(f"{value} | None")
-    else:
-        value = Annotation(f"{value.type} | None", value.limits)
-    return f"{required(field, value)} = None"
+class Annotator:
+    """Writes the fields of one module, and notes in `pieces` the helpers that they need."""
+
+    def __init__(self) -> None:
+        self.pieces: set[str] = set()
+
+    def declaration(self, field: Field, value: Annotation | None = None) -> str:
+        """A field as a line of its class."""
+        value = value or self.annotation(field.shape)
+        if field.required:
+            return required(field, value)
+        if _takes_null(field.shape):
+            value = Annotation(value.type, value.limits, (*value.checks, "_NULLABLE"))
+        elif value.checks:
+            value = Annotation(f"{value} | None")
+        else:
+            value = Annotation(f"{value.type} | None", value.limits)
+        return f"{required(field, value)} = None"
+
+    def constant(self, field: Field) -> str:
+        """The line of a field with one value, which Python need not give."""
+        line = self.declaration(field)
+        return f"{line} = _FIXED" if field.required else line
+
+    def annotation(self, shape: Shape | None) -> Annotation:
+        """The annotation of a value."""
+        if shape is None:
+            return Annotation("Any")
+        if shape.enum is not None:
+            kind = f"Literal{python.literal(shape.enum)}" if python.is_literal(shape) else "Any"
+            if all(each is None or isinstance(each, str) for each in shape.enum):
+                return Annotation(kind)
+            self.pieces.add("one_of")
+            return Annotation(kind, checks=(f"_one_of({python.literal(shape.enum)[1:-1]})",))
+        types = shape.types or _EVERY_TYPE
+        types = tuple(each for each in types if each != "integer" or "number" not in types)
+        members = [self._typed(shape, kind) for kind in sorted(types, key=lambda t: t == "null")]
+        if len(members) == 1:
+            return members[0]
+        if not shape.types and members == [self._typed(Shape(), kind) for kind in _EVERY_TYPE]:
+            return Annotation("Any")
+        return Annotation(" | ".join(map(str, members)))
+
+    def _typed(self, shape: Shape, kind: JsonType) -> Annotation:
+        least, most = shape.minimum, shape.maximum
+        if kind == "string":
+            return self._string(shape)
+        if kind == "integer":
+            self.pieces.add("integer")
+            whole = _limits(ge=least and math.ceil(least), le=most and math.floor(most))
+            return Annotation("_Integer", whole)
+        if kind == "number":  # A float alone would round large integers.
+            return Annotation("int | float", _limits(ge=least, le=most))
+        if kind == "array":
+            limits = _limits(min_length=shape.min_items, max_length=shape.max_items)
+            return Annotation(f"list[{self.annotation(shape.items)}]", limits)
+        if kind == "object":
+            named = python.class_name(shape.type_name)
+            return Annotation(named or f"dict[str, {self.annotation(shape.values)}]")
+        return Annotation(python.SCALARS[kind])
+
+    def _string(self, shape: Shape) -> Annotation:
+        pattern = None if shape.pattern is None else patterns.to_python(shape.pattern)
+        limits = _limits(min_length=shape.min_length, max_length=shape.max_length, pattern=pattern)
+        if shape.format != "date-time":
+            return Annotation("str", limits)
+        self.pieces.add("date_time")
+        return Annotation("str", limits, ("_DATED",))
 
 
-def required(field: Field, value: Annotation, *, fixed: bool = False) -> str:
+def required(field: Field, value: Annotation) -> str:
     """The line of a field that must be on the wire."""
-    return f"{python.attribute(field.symbol)}: {keyed(field, value)}{' = _FIXED' * fixed}"
+    return f"{python.attribute(field.symbol)}: {keyed(field, value)}"
 
 
 def keyed(field: Field, value: Annotation) -> Annotation:
@@ -47,26 +103,6 @@ def keyed(field: Field, value: Annotation) -> Annotation:
     if python.attribute(field.symbol) == field.name:
         return value
     return value._replace(limits=(f"alias={python.string(field.name)}", *value.limits))
-
-
-def annotation(shape: Shape | None) -> Annotation:
-    """The annotation of a value."""
-    if shape is None:
-        return Annotation("Any")
-    if shape.enum is not None:
-        kind = f"Literal{python.literal(shape.enum)}" if python.is_literal(shape) else "Any"
-        if all(each is None or isinstance(each, str) for each in shape.enum):
-            return Annotation(kind)
-        return Annotation(kind, checks=(f"_one_of({python.literal(shape.enum)[1:-1]})",))
-    if len(shape.types) == 1:
-        return _typed(shape, shape.types[0])
-    types = [t for t in shape.types or _EVERY_TYPE if t != "integer" or "number" not in shape.types]
-    members = [_typed(shape, kind) for kind in sorted(types, key=lambda kind: kind == "null")]
-    if len(members) == 1:
-        return members[0]
-    if not shape.types and members == [_typed(Shape(), kind) for kind in _EVERY_TYPE]:
-        return Annotation("Any")
-    return Annotation(" | ".join(map(str, members)))
 
 
 def _takes_null(shape: Shape) -> bool:
@@ -77,23 +113,3 @@ def _takes_null(shape: Shape) -> bool:
 
 def _limits(**values: object) -> tuple[str, ...]:
     return tuple(f"{key}={python.literal(v)}" for key, v in values.items() if v is not None)
-
-
-def _typed(shape: Shape, kind: JsonType) -> Annotation:
-    least, most = shape.minimum, shape.maximum
-    if kind == "string":
-        pattern = None if shape.pattern is None else patterns.to_python(shape.pattern)
-        limits = _limits(min_length=shape.min_length, max_length=shape.max_length, pattern=pattern)
-        return Annotation("str", limits, ("_DATED",) if shape.format == "date-time" else ())
-    if kind == "integer":
-        whole = _limits(ge=least and math.ceil(least), le=most and math.floor(most))
-        return Annotation("_Integer", whole)
-    if kind == "number":  # A float alone would round large integers.
-        return Annotation("int | float", _limits(ge=least, le=most))
-    if kind == "array":
-        limits = _limits(min_length=shape.min_items, max_length=shape.max_items)
-        return Annotation(f"list[{annotation(shape.items)}]", limits)
-    if kind == "object":
-        named = python.class_name(shape.type_name)
-        return Annotation(named or f"dict[str, {annotation(shape.values)}]")
-    return Annotation(python.SCALARS[kind])

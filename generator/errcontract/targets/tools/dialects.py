@@ -5,10 +5,11 @@ import re
 from typing import NamedTuple
 
 from errcontract.contract import Json
+from errcontract.knowledge.json_schema import KEYWORDS
 from errcontract.views import subschemas
 
 _STRUCTURE = {"type", "description", "enum", "properties", "required", "items", "anyOf"}
-_NUMBERS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
+_NUMBERS = {name for name, each in KEYWORDS.items() if each.about == "number"}
 _FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
 _HINTS = ("default", "examples", "example", "format", "x-format", "deprecated")
 _COMBINATORS = ("allOf", "anyOf", "oneOf", "$ref")

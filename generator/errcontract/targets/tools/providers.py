@@ -1,6 +1,5 @@
 """Each provider's form of a definition: strict where that keeps its meaning, else a warning."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,11 +7,10 @@ from errcontract.contract import Json
 from errcontract.diagnostics import Report
 from errcontract.targets.tools import dialects
 from errcontract.targets.tools.definitions import Definition
-from errcontract.views import subschemas
+from errcontract.views import subschemas, tool_names
 
 _ANTHROPIC_LIMITS = {"strict tools": 20, "optional parameters": 24, "unions": 16}
 _OPENAI_ENUM_VALUES = 1000
-_MAX_NAME_LENGTH = 64
 
 
 def anthropic(tools: list[Definition], report: Report) -> list[Json]:
@@ -108,7 +106,7 @@ def _named(tools: list[Definition], report: Report) -> Iterator[tuple[Definition
     """Each tool with the name that model providers take, which is narrower than MCP's."""
     taken = {tool.name for tool in tools}
     for tool in tools:
-        name = re.sub(r"[./]", "_", tool.name)[:_MAX_NAME_LENGTH]
+        name = tool_names.provider_name(tool.name)
         if name != tool.name:
             message = f"model providers refuse the name {tool.name!r}, so they get {name!r}"
             tell = report.error if name in taken else report.warning

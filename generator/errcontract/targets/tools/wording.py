@@ -49,7 +49,9 @@ def describe_tool(contract: Contract, tool: Tool, decisions: Decisions) -> str:
     for action, codes in by_action.items():
         if codes:
             more = len(codes) - _MAX_CODES_PER_ACTION
-            listed = ", ".join(codes[:_MAX_CODES_PER_ACTION]) + f" and {more} more" * (more > 0)
+            listed = ", ".join(codes[:_MAX_CODES_PER_ACTION])
+            if more > 0:
+                listed += f" and {more} more"
             lines.append(f"On {listed}: {_ADVICE[action]}.")
     lines += [_guard(each) for each in contract.guards if each.tool in (None, tool.name)]
     if tool.idempotent is False:
