@@ -90,7 +90,24 @@ _SQLITE_CODES = _table(
     permission="3 8 23",  # PERM, READONLY, AUTH
 )
 
-_JSONRPC_CODES = _table(validation="-32700 -32600 -32601 -32602 -32002")
+# The error codes of JSON-RPC and MCP.
+_RPC = {
+    "parse_error": -32700,
+    "invalid_request": -32600,
+    "method_not_found": -32601,
+    "invalid_params": -32602,
+    "internal_error": -32603,
+    "connection_closed": -32000,
+    "request_timeout": -32001,
+    "resource_not_found": -32002,
+    "missing_capability": -32021,
+    "url_elicitation_required": -32042,
+    "request_timeout_in_mcp_1": 408,
+}
+_RPC_KINDS = _table(
+    validation="parse_error invalid_request method_not_found invalid_params resource_not_found"
+)
+_RPC_LOST = ("connection_closed", "request_timeout", "request_timeout_in_mcp_1")
 
 _ERRNOS = _table(
     transient="""
@@ -150,11 +167,19 @@ COMMON: dict[str, Json] = {
     "SQLSTATES": _SQLSTATES,
     "CONNECT_PHRASES": _CONNECT_PHRASES,
     "SQLITE_CODES": _SQLITE_CODES,
-    "JSONRPC_CODES": _JSONRPC_CODES,
+    "RPC_CODES": _RPC,
+    "RPC_KINDS": {str(_RPC[name]): kind for name, kind in _RPC_KINDS.items()},
     "ERRNOS": _ERRNOS,
 }
 
 PYTHON: dict[str, Json] = {
+    "RPC_LOST": [_RPC[name] for name in _RPC_LOST],
+    "LOST_EXCEPTIONS": [
+        "mcp.ConnectionClosedError",
+        "mcp.RequestTimeoutError",
+        "anyio.BrokenResourceError",
+        "anyio.ClosedResourceError",
+    ],
     "EXCEPTIONS": _PYTHON_EXCEPTIONS,
     "PACKAGE_ALIASES": {"httpx2": "httpx", "httpcore2": "httpcore", "psycopg2": "psycopg"},
 }

@@ -1,6 +1,5 @@
 """Classifies an HTTP response by its status, its headers and the vendor's body."""
 
-import calendar
 import json
 import math
 import re
@@ -16,12 +15,7 @@ from .diagnosis import Diagnosis, envelope_of, matched
 
 _LONGEST_WAIT_MS = 2**53 - 1
 _MAX_BODY_DEPTH = 5
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_TIME = r"(?P<time>\d\d:\d\d:\d\d)"
-_DATE_FORMS = (
-    rf"\w+, (?P<day>\d\d?)[ -](?P<month>\w{{3}})[ -](?P<year>\d{{4}}|\d\d) {_TIME} (GMT|UTC)",
-    rf"\w+ (?P<month>\w{{3}}) +(?P<day>\d\d?) {_TIME} (?P<year>\d{{4}})",
-)
+_END_OF_DATE = re.compile(r" \d\d:\d\d:\d\d (?:GMT|UTC|\d{4})\Z", re.ASCII)
 
 
 def classify_http(
@@ -49,7 +43,7 @@ def diagnose_http(status: int, headers: Any, body: Any, now: float | None = None
     members = _members(text)
     status = int(status)
     clock = time.time() if now is None else now
-    wait_ms = _wait_ms(fields, members, _date(fields.get("date", ""), clock) or clock)
+    wait_ms = _wait_ms(fields, members, _date(fields.get("date", "")) or clock)
     kind = known.HTTP_STATUSES.get(str(status)) or known.HTTP_STATUSES.get(str(status // 100))
     phrased = [
         ms for phrase, ms in known.RATE_LIMIT_PHRASES.items() if phrase in text[:2000].lower()
@@ -63,10 +57,10 @@ def diagnose_http(status: int, headers: Any, body: Any, now: float | None = None
     told = [fields[name].lower() for name in known.SHOULD_RETRY_HEADERS if name in fields]
     said = (value for name in known.VENDOR_MESSAGE_KEYS for key, value in members if key == name)
     explanation = next(said, text)
+    message = f"The upstream service answered HTTP {status}"
     return Diagnosis(
         kind="transient" if told == ["true"] else kind,
-        message=f"The upstream service answered HTTP {status}"
-        + f": {explanation}" * bool(explanation),
+        message=f"{message}: {explanation}" if explanation else message,
         detail=f"HTTP {status}",
         retryable=False if "false" in told else None,
         wait_ms=wait_ms if kind == "transient" or "retry-after" in fields else None,
@@ -118,7 +112,7 @@ def _waits(
     repeated = [_number(each.strip(), 1000) for each in after.split(",")]
     if None not in repeated:
         yield max(each or 0 for each in repeated)
-    if (moment := _date(after, now)) is not None:
+    if (moment := _date(after)) is not None:
         yield (moment - now) * 1000
     for remaining, reset in known.QUOTA_HEADERS.items():
         if fields.get(remaining) == "0" and (at := _number(fields.get(reset, ""), 1)) is not None:
@@ -133,14 +127,14 @@ def _number(text: str, scale: int) -> float | None:
     return float(text) * scale if re.fullmatch(r"\d+(\.\d+)?", text, re.ASCII) else None
 
 
-def _date(text: str, now: float) -> float | None:
+def _date(text: str) -> float | None:
     """An HTTP date, in any of its three forms, as epoch seconds."""
-    found = next(filter(None, (re.fullmatch(form, text, re.ASCII) for form in _DATE_FORMS)), None)
-    if found is None or found["month"].lower() not in _MONTHS:
+    if not _END_OF_DATE.search(text):
         return None
-    year = int(found["year"])
-    if year < 100:  # The year with these last digits that is at most fifty years ahead.
-        latest = time.gmtime(now).tm_year + 50
-        year = latest - (latest - year) % 100
-    month = _MONTHS.index(found["month"].lower()) + 1
-    return calendar.timegm((year, month, int(found["day"]), *map(int, found["time"].split(":"))))
+    from email.utils import mktime_tz, parsedate_tz  # Slow to import, and often not needed.
+
+    parsed = parsedate_tz(text)
+    try:
+        return mktime_tz(parsed) if parsed else None
+    except (ValueError, OverflowError):
+        return None

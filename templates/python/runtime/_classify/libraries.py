@@ -2,6 +2,7 @@
 
 import errno
 import io
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -79,7 +80,7 @@ def _grpc(error: Any, names: list[str]) -> Diagnosis | None:
             found := re.search(_RETRY_INFO, value, re.DOTALL)
         ):
             seconds, nanoseconds = (_varint(each or b"") for each in found.groups())
-            wait_ms = seconds * 1000 - -nanoseconds // 1_000_000
+            wait_ms = seconds * 1000 + math.ceil(nanoseconds / 1_000_000)
     brief = name == "RESOURCE_EXHAUSTED" and wait_ms is not None
     kind = "transient" if brief else known.GRPC_CODES.get(name)
     diagnosis = _diagnosis(error, kind, f"{name} {getattr(error, 'details', str)() or ''}")
@@ -111,7 +112,7 @@ def _json_rpc(error: Any, names: list[str]) -> Diagnosis | None:
     if not any(name.lower().endswith((".mcperror", ".jsonrpcerror")) for name in names):
         return None
     code = getattr(error, "error", error).code
-    return _diagnosis(error, known.JSONRPC_CODES.get(str(code)))._replace(detail=f"JSON-RPC {code}")
+    return _diagnosis(error, known.RPC_KINDS.get(str(code)))._replace(detail=f"JSON-RPC {code}")
 
 
 def _by_class(error: Any, names: list[str]) -> Diagnosis | None:

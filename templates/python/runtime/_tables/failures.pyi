@@ -28,7 +28,15 @@ CONNECT_PHRASES: dict[str, FailureKind]
 
 SQLITE_CODES: dict[str, FailureKind]
 
-JSONRPC_CODES: dict[str, FailureKind]
+# The error codes of JSON-RPC and MCP, by name.
+RPC_CODES: dict[str, int]
+
+RPC_KINDS: dict[str, FailureKind]
+
+# The codes and exceptions with which an MCP client says that no answer came.
+RPC_LOST: list[int]
+
+LOST_EXCEPTIONS: list[str]
 
 ERRNOS: dict[str, FailureKind]
 
