@@ -3,8 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .venv-tools/bin/uv
 UV_VERSION := 0.13.15
+WITHOUT_SDKS := tests/spec tests/evolution tests/test_goldens.py tests/test_writing.py \
+	tests/targets/test_models.py tests/conformance/test_pydantic.py
 
-.PHONY: generate test check goldens benchmark lock system-packages
+.PHONY: generate test test-lowest check goldens benchmark lock system-packages
 
 generate: .venv/.package
 	$(BIN)/errcontract generate
@@ -12,15 +14,23 @@ generate: .venv/.package
 test: check .venv-mcp1/.installed node_modules/.installed system-packages
 	$(BIN)/pytest -n 2 --dist loadfile
 
+# The generator and its Python output, on the oldest dependencies that pyproject.toml allows.
+test-lowest: | $(UV)
+	$(UV) venv -q --clear --python .venv-tools/bin/python .venv-lowest
+	$(UV) pip install -q --python .venv-lowest --resolution lowest-direct -e .
+	$(UV) pip install -q --python .venv-lowest -c requirements/dev.txt hypothesis jsonschema-rs pytest
+	.venv-lowest/bin/pytest $(WITHOUT_SDKS)
+
 system-packages:
 	.ci/system-packages
 
-check: .venv/.dev
+check: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff check --ignore-noqa --ignore E501,RUF022,UP007,UP013 generated tests/goldens
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy generator/errcontract generated/python/tool_errors
-	$(BIN)/lint-imports --no-logo
+	$(BIN)/mypy generator/errcontract templates/python/runtime generated/python/tool_errors
+	node_modules/.bin/pyright
+	PYTHONPATH=generated/python $(BIN)/lint-imports --no-logo
 	$(BIN)/errcontract generate --check
 
 goldens: .venv/.dev

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 
 import pytest
 
@@ -195,3 +196,15 @@ def test_watch_outlives_a_broken_spec(project):
     finally:
         watcher.terminate()
         watcher.wait()
+
+
+def test_the_version_is_in_the_manifest_alone_and_is_no_drift(project):
+    cli("generate")
+    ours, manifest = version("errcontract"), project / "generated" / MANIFEST
+    files = snapshot(project / "generated")
+    assert [path for path, (data, _) in files.items() if ours.encode() in data] == [manifest]
+    edit(manifest, f'"errcontract": "{ours}"', '"errcontract": "9.9.9"')
+    before = snapshot(project)
+    assert cli("generate", "--check").exit_code == 0
+    assert cli("generate").output == "Up to date.\n"
+    assert snapshot(project) == before

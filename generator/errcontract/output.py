@@ -189,7 +189,10 @@ def _load_manifest(folder: Path, *, force: bool) -> dict[str, _Entry]:
 
 
 def _save_manifest(folder: Path, entries: Mapping[str, _Entry]) -> None:
+    from importlib.metadata import version  # Slow to import, and an unchanged run does without.
+
     targets: dict[str, dict[str, str]] = {}
     for name, entry in sorted(entries.items(), key=lambda item: (item[1].target, item[0])):
         targets.setdefault(entry.target, {})[name] = " ".join(entry.digests)
-    _replace(folder / MANIFEST, json_text({"format": _FORMAT, "targets": targets}).encode())
+    manifest = {"format": _FORMAT, "errcontract": version("errcontract"), "targets": targets}
+    _replace(folder / MANIFEST, json_text(manifest).encode())
