@@ -4,11 +4,12 @@ import asyncio
 import json
 import re
 import subprocess
+import sys
 
 import pytest
 
 from adapters.hook import REFUND, REFUSED, Command, before, failed, reason, returned
-from support import FORMAT_1, ORDERS, spec_data
+from support import FORMAT_1, ORDERS, run, spec_data
 
 SEARCH = "mcp__orders__search_orders"
 
@@ -191,6 +192,20 @@ def test_the_settings_work_from_any_folder_and_block_if_the_hook_is_gone(build, 
     assert "is blocked" in reason(json.loads(shell(before()).stdout))
     (built.package / "adapters" / "claude.py").unlink()
     assert shell(before()).returncode == 2
+
+
+def test_the_settings_that_the_first_release_printed_still_work(orders, tmp_path):
+    printed = (FORMAT_1 / "claude-settings.json").read_text()
+    here = printed.replace("/project/generated/python", str(orders.package.parent))
+    hooks = json.loads(here.replace("/project/.venv/bin/python", sys.executable))["hooks"]
+
+    def hook(event):
+        line = hooks[event["hook_event_name"]][0]["hooks"][0]["command"]
+        env = {"ERRCONTRACT_STATE_DIR": str(tmp_path)}
+        return reason(json.loads(run("sh", "-c", line, input=json.dumps(event), env=env) or "{}"))
+
+    assert [hook(each) for each in (before(), returned("paid"), failed())] == [None] * 3
+    assert "is blocked" in hook(before())
 
 
 @pytest.mark.parametrize("event", [before(), failed()], ids=["before", "after"])

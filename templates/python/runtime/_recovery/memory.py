@@ -1,6 +1,6 @@
 """Remembers which tools are blocked in which conversation, and why."""
 
-from _thread import allocate_lock  # The lock of `threading`, without that module's import time.
+import threading
 from typing import Any
 
 from .._envelope.policy import policy
@@ -21,7 +21,7 @@ class GuardMemory:
     """
 
     def __init__(self) -> None:
-        self._lock = allocate_lock()
+        self._lock = threading.Lock()
         self._conversations: dict[str, State] = {}
 
     def check(self, tool: str, *, conversation: str = "") -> Envelope | None:

@@ -28,9 +28,10 @@ def main(arguments: list[str]) -> int:
                     print(json.dumps(answer))
             case ["settings"]:
                 print(json.dumps(_settings(), indent=2))
-            case ["reset"] | ["reset", _]:
-                count = store.forget(arguments[1] if arguments[1:] else None)
-                print(f"Conversations reset: {count}")
+            case ["reset"]:
+                print(f"Conversations reset: {store.forget(None)}")
+            case ["reset", session]:
+                print(f"Conversations reset: {store.forget(session)}")
             case ["-h" | "--help"]:
                 print(_USAGE)
             case _:
