@@ -5,6 +5,7 @@ from pathlib import Path
 
 from support import ROOT, run
 
+TSC = ROOT / "node_modules" / ".bin" / "tsc"
 NODE_SOURCES = Path(__file__).parent / "node"
 STRICT = dict.fromkeys(
     [
@@ -23,7 +24,7 @@ def tsc(folder, **options):
     settings = {**STRICT, **WEB, "target": "ES2022", "module": "NodeNext", "skipLibCheck": True}
     (folder / "package.json").write_text('{"type": "module"}')
     (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": settings | options}))
-    run(ROOT / "node_modules" / ".bin" / "tsc", "--project", folder)
+    run(TSC, "--project", folder)
 
 
 def call(package, calls):

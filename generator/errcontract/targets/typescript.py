@@ -1,39 +1,43 @@
 """The `typescript` target: plain source that is copied, and the tables and types that drive it."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from errcontract import names
 from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json, Shape
 from errcontract.diagnostics import Report
-from errcontract.knowledge import failures, secrets
+from errcontract.knowledge import decisions, failures, secrets
 from errcontract.languages import typescript as ts
 from errcontract.languages import typescript_schemas
 from errcontract.rendering import render as render_template
 from errcontract.rendering import sources
 from errcontract.views import tables
 
-# The tables that are no `Map`, each with its type and the depth to which it is laid out.
-_PLAIN_TABLES = {
-    "ROLES": ("tables.Roles", 1),
-    "ENVELOPE": ("tables.Rule", 2),
-    "SUCCESS": ("tables.Rule", 2),
-    "GUARDS": ("readonly tables.Guard[]", 1),
-    "POLICY": ("tables.Policy", 1),
-    "MATCHES": ("readonly tables.Match[]", 1),
-}
-_ROW_TYPES = {
-    "CATEGORIES": "tables.Category",
-    "IDEMPOTENT": "boolean | null",
-    "REPORT_ARGUMENTS": "tables.ReportArgument",
-    "ERRORS": "tables.CatalogEntry",
-}
+# A table as its stub declares it. `row` is the type of a `Map`'s values.
+_TABLE = re.compile(
+    r"^export const (?P<name>\w+): (?P<type>ReadonlyMap<string, (?P<row>.+)>|.+);$", re.MULTILINE
+)
 
 
 class _Declaration(NamedTuple):
+    """A named type. One with several `members` is their union."""
+
     name: str
     doc: str
-    definition: str
+    members: Sequence[str]
+
+
+class _Variant(NamedTuple):
+    name: str
+    doc: str
+    body: str
+
+
+class _CategoryClass(NamedTuple):
+    name: str
+    doc: str
+    category: str
 
 
 class _CodeClass(NamedTuple):
@@ -41,36 +45,30 @@ class _CodeClass(NamedTuple):
     doc: str
     code: str
     base: str
-    parameter: str
-    argument: str
+    needs_options: bool
+    shadowed: list[str]
+    """The envelope's options that a detail of the same name replaces."""
+    details: list[str]
 
 
 def render(contract: Contract, report: Report) -> dict[str, str]:
     """`index.ts` and its modules."""
-    files = sources("typescript", "*.ts")
-    source = "".join(files.values())
-    used = {
-        name: table
-        for name, table in (failures.COMMON | secrets.COMMON).items()
-        if f"rules.{name}" in source
-    }
-    used["SECRET_TEXTS"] = [ts.with_ascii_spaces(each) for each in used["SECRET_TEXTS"]]
+    source = sources("typescript", "**/*.ts")
+    files = {name: text for name, text in source.items() if not name.endswith(".d.ts")}
+    for module, values in _tables(contract).items():
+        files[f"_tables/{module}.ts"] = _filled_in(source[f"_tables/{module}.d.ts"], values)
     variants = list(_variants(contract))
     public = list(_public_types(contract, [each.name for each in variants]))
     classes = [each.type_name for each in contract.categories.values()]
     classes += [each.type_name for each in contract.errors.values()]
     files |= {
-        "contract.ts": _tables(
-            "The contract, as tables that drive this package.", _known(contract)
-        ),
-        "rules.ts": _tables("What is known about other people's failures and secrets.", used),
-        "types.ts": render_template(
-            "typescript/types.ts.jinja",
+        "_tables/types.ts": render_template(
+            "typescript/_tables/types.ts.jinja",
             aliases=[*public, *_private_types(contract)],
             variants=variants,
             envelope=ts.type_name(contract.envelope.type_name),
         ),
-        "catalog.ts": _catalog(contract),
+        "_failures/catalog.ts": _catalog(contract),
         "index.ts": render_template(
             "typescript/index.ts.jinja",
             doc=ts.comment(contract.description or "Throws, reads and recovers from failures."),
@@ -81,7 +79,19 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     return {name: ts.HEADER + text for name, text in files.items()}
 
 
-def _known(contract: Contract) -> dict[str, Json]:
+def _tables(contract: Contract) -> dict[str, Mapping[str, Json]]:
+    """The values for each module of `_tables/`, by name."""
+    patterns = secrets.COMMON | secrets.TYPESCRIPT
+    patterns["SECRET_TEXTS"] = [ts.with_ascii_spaces(each) for each in patterns["SECRET_TEXTS"]]
+    return {
+        "contract": _contract_tables(contract),
+        "decisions": decisions.COMMON | decisions.TYPESCRIPT,
+        "failures": failures.COMMON | failures.TYPESCRIPT,
+        "secrets": patterns,
+    }
+
+
+def _contract_tables(contract: Contract) -> dict[str, Json]:
     known = tables.contract_tables(contract, ts.pattern)
     for code, error in contract.errors.items():
         if error.details.fields:
@@ -96,32 +106,24 @@ def _keywords(shape: Shape) -> dict[str, str]:
     return {ts.option(each.symbol): each.name for each in shape.fields}
 
 
-def _tables(doc: str, data: dict[str, Json]) -> str:
-    rows = [(name, *_table(name, value)) for name, value in data.items()]
-    typed = any("tables." in kind for _, kind, _ in rows)
-    return render_template("typescript/tables.ts.jinja", doc=doc, rows=rows, typed=typed)
+def _filled_in(stub: str, values: Mapping[str, Json]) -> str:
+    """A stub with a value for each table that it declares. It alone says their types."""
 
+    def defined(table: re.Match[str]) -> str:
+        value = values[table["name"]]
+        depth = 2 if table["type"] == "rows.Rule" else 1  # A line for each field.
+        text = ts.map_of(value, table["row"]) if table["row"] else ts.table(value, depth)
+        return f"export const {table['name']}: {table['type']} = {text};"
 
-def _table(name: str, value: Json) -> tuple[str, str]:
-    """A table's type and expression."""
-    if name in _PLAIN_TABLES:
-        kind, depth = _PLAIN_TABLES[name]
-        return kind, ts.table(value, depth)
-    if isinstance(value, str):
-        return "string", ts.literal(value)
-    first = next(iter(value.values() if isinstance(value, dict) else value), "")
-    row = _ROW_TYPES.get(name, "string" if isinstance(first, str) else "number")
-    if isinstance(value, dict):
-        return f"ReadonlyMap<string, {row}>", ts.map_of(value, row)
-    return f"readonly {row}[]", ts.table(value, 1)
+    return _TABLE.sub(defined, stub)
 
 
 def _alias(name: str, doc: str, kind: str) -> _Declaration:
-    return _Declaration(name, doc, f" {kind}")
+    return _Declaration(name, doc, [kind])
 
 
 def _choice(name: str, doc: str, members: Iterable[str]) -> _Declaration:
-    return _Declaration(name, ts.comment(doc), "".join(f"\n  | {each}" for each in members))
+    return _Declaration(name, ts.comment(doc), list(members))
 
 
 def _any_envelope(contract: Contract) -> str:
@@ -179,7 +181,7 @@ def _option(field: Field, namespace: str = "", *, required: bool = False) -> str
     return ts.field_member(field, ts.option(field.symbol), kind, required=required)
 
 
-def _variants(contract: Contract) -> Iterator[_Declaration]:
+def _variants(contract: Contract) -> Iterator[_Variant]:
     """The members of the union: each category without a code, and each code."""
     category, code = contract.wire_name("category") or "", contract.wire_name("code") or ""
     details = contract.wire_name("details") or ""
@@ -187,7 +189,7 @@ def _variants(contract: Contract) -> Iterator[_Declaration]:
     for name, each in contract.categories.items():
         if each.code is None:
             body = ts.object_of([ts.member(category, ts.literal(name)), *uncoded])
-            yield _Declaration(ts.type_name(each.type_name), ts.comment(each.description), body)
+            yield _Variant(ts.type_name(each.type_name), ts.comment(each.description), body)
     always = any(each.required for each in contract.envelope.fields if each.role == "details")
     for error in contract.errors.values():
         members = [
@@ -198,38 +200,32 @@ def _variants(contract: Contract) -> Iterator[_Declaration]:
             kind = ts.type_name(error.details.type_name)
             members.append(ts.member(details, kind, required=always or error.needs_details))
         doc = ts.comment(error.description, deprecated=error.deprecated)
-        yield _Declaration(ts.type_name(error.type_name), doc, ts.object_of(members))
+        yield _Variant(ts.type_name(error.type_name), doc, ts.object_of(members))
 
 
 def _catalog(contract: Contract) -> str:
-    key = ts.key(contract.wire_name("category") or "")
-    categories = [
-        (
-            ts.type_name(each.type_name),
-            ts.comment(each.description),
-            ts.literal(name),
-            f"Extract<types.{_any_envelope(contract)}, {{ {key}: {ts.literal(name)} }}>",
-        )
-        for name, each in contract.categories.items()
-    ]
     taken = {*_keywords(contract.envelope), "cause"}
-    codes = [_code_class(contract, error, taken) for error in contract.errors.values()]
-    return render_template("typescript/catalog.ts.jinja", categories=categories, codes=codes)
+    return render_template(
+        "typescript/_failures/catalog.ts.jinja",
+        any_envelope=_any_envelope(contract),
+        category_key=ts.key(contract.wire_name("category") or ""),
+        categories=[
+            _CategoryClass(
+                ts.type_name(each.type_name), ts.comment(each.description), ts.literal(name)
+            )
+            for name, each in contract.categories.items()
+        ],
+        codes=[_code_class(contract, error, taken) for error in contract.errors.values()],
+    )
 
 
 def _code_class(contract: Contract, error: Error, taken: set[str]) -> _CodeClass:
-    """A detail that is named like an envelope field takes that field's option."""
-    fields, kind = error.details.fields, "types._CodeOptions"
-    if shadowed := [ts.literal(name) for name in _keywords(error.details) if name in taken]:
-        kind = f"Omit<{kind}, {ts.union(shadowed)}>"
-    if fields:
-        own = ts.object_of(_option(each, "types.", required=each.required) for each in fields)
-        kind += " & " + own.replace("\n", "\n  ")
     return _CodeClass(
         name=ts.type_name(error.type_name),
         doc=ts.comment(error.description, deprecated=error.deprecated),
         code=ts.literal(error.code),
         base=ts.type_name(contract.categories[error.category].type_name),
-        parameter=f"options{'' if error.needs_details else '?'}: {kind}",
-        argument="options as object" if shadowed else "options",
+        needs_options=error.needs_details,
+        shadowed=[ts.literal(name) for name in _keywords(error.details) if name in taken],
+        details=[_option(each, "types.", required=each.required) for each in error.details.fields],
     )

@@ -1,0 +1,112 @@
+/** Cuts JSON values down to a number of characters, and counts what is cut. */
+
+import { fits } from "./checks.js";
+import {
+  type JsonObject,
+  entries,
+  get,
+  has,
+  isArray,
+  isEmpty,
+  isObject,
+  same,
+} from "./json-values.js";
+import type { Rule } from "./rows.js";
+import { clip, lengthOf } from "./text.js";
+
+/** A value, and how many characters, items or keys were cut from it. */
+type Fitted = [value: unknown, cut: number];
+
+/** A value this short is not worth cutting. */
+const SMALL = 16;
+
+/** An object that fits, and the cuts by key. Small members stay whole; large ones share. */
+export function fitMembers(
+  object: JsonObject,
+  room: number,
+  { properties, required = [] }: Rule,
+): [kept: JsonObject, cuts: Map<string, number>] {
+  const members = entries(object).map(([key, value]) => {
+    const [rule, needed, size] = [get(properties, key) ?? {}, required.includes(key), width(value)];
+    const least = needed && size > SMALL ? width(fit(value, 0, rule)[0]) : Math.min(size, SMALL);
+    const rank = needed ? 0 : has(properties, key) ? 1 : 2;
+    return { key, value, rule, needed, size, least, rank, label: width(key) + 2 };
+  });
+  const [kept, cuts] = [new Map<string, unknown>(), new Map<string, number>()];
+  const chosen = [];
+  let spare = room - 1;
+  for (const member of [...members].sort((a, b) => a.rank - b.rank)) {
+    if (member.needed || member.label + member.least <= spare) {
+      chosen.push(member);
+      spare -= member.label + member.least;
+    } else {
+      cuts.set(member.key, sizeOf(member.value));
+    }
+  }
+  chosen.sort((a, b) => a.size - a.least - (b.size - b.least));
+  for (const [done, { key, value, rule, needed, least, label }] of chosen.entries()) {
+    const allowed = least + Math.floor(Math.max(spare, 0) / (chosen.length - done));
+    const [item, cut] = fit(value, allowed, rule);
+    if (needed || width(item) <= allowed) {
+      kept.set(key, item);
+      spare += least - width(item);
+      if (cut > 0) cuts.set(key, cut);
+    } else {
+      spare += label + least;
+      cuts.set(key, sizeOf(value));
+    }
+  }
+  const inOrder = members.filter(({ key }) => kept.has(key));
+  return [Object.fromEntries(inOrder.map(({ key }) => [key, kept.get(key)])), cuts];
+}
+
+/** A valid value whose JSON is at most `room` long, or as near to that as its rule allows. */
+function fit(value: unknown, room: number, rule: Rule): Fitted {
+  if (rule.enum || width(value) <= room) return [value, 0];
+  const [short, cut] = shortened(value, room, rule);
+  if (isEmpty(rule) || (fits(short, rule) && width(short) <= Math.max(room, SMALL))) {
+    return [short, cut];
+  }
+  const standIn = "placeholder" in rule ? rule.placeholder : value;
+  return [standIn, same(standIn, value) ? 0 : sizeOf(value)];
+}
+
+function shortened(value: unknown, room: number, rule: Rule): Fitted {
+  if (typeof value === "string") return fitText(value, room, rule);
+  if (isArray(value)) return fitArray(value, room, rule);
+  if (!isObject(value)) return [value, 0];
+  const [kept, cuts] = fitMembers(value, room, rule);
+  return [kept, [...cuts.values()].reduce((sum, cut) => sum + cut, 0)];
+}
+
+function fitText(text: string, room: number, { minLength = 0 }: Rule): Fitted {
+  const [least, whole] = [Math.max(minLength, 1), lengthOf(text)];
+  let length = Math.min(Math.max(room - 2, least), whole);
+  // Escapes take room too.
+  for (let size; length > least && (size = width(clip(text, length))) > room;) {
+    length = Math.max(Math.min(Math.floor((length * room) / size), length - 1), least);
+  }
+  return [clip(text, length), length < whole ? whole - length + 1 : 0];
+}
+
+/** The leading items that fit. An item is kept whole, unless the rule demands it. */
+function fitArray(items: unknown[], room: number, rule: Rule): Fitted {
+  let [count, used] = [0, 1];
+  while (count < items.length && (used += width(items[count]) + 1) <= room) count += 1;
+  const least = rule.minItems ?? 0;
+  if (count >= least) return [items.slice(0, count), items.length - count];
+  const share = Math.floor((room - 1) / least) - 1;
+  const kept = items.slice(0, least).map((item) => fit(item, share, rule.items ?? {}));
+  const damaged = kept.filter(([, cut]) => cut > 0).length;
+  return [kept.map(([item]) => item), items.length - least + damaged];
+}
+
+function width(value: unknown): number {
+  return lengthOf(JSON.stringify(value));
+}
+
+/** What it counts as to leave a value out altogether. */
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return Math.max(lengthOf(value), 1);
+  return isArray(value) || isObject(value) ? Math.max(Object.keys(value).length, 1) : 1;
+}

@@ -1,0 +1,133 @@
+/** Classifies a thrown value, through its causes and aggregates. */
+
+import { className, isArray, property } from "../_base/json-values.js";
+import { guardFor } from "../_envelope/guards.js";
+import { caution, policy } from "../_envelope/policy.js";
+import { attachedEnvelope } from "../_envelope/raised.js";
+import { amended, repair } from "../_envelope/repair.js";
+import { type Envelope, byRole, typed } from "../_envelope/roles.js";
+import { idempotence } from "../_envelope/tools.js";
+import { NAME } from "../_tables/contract.js";
+import type { _AnyEnvelope } from "../_tables/types.js";
+import { type Diagnosis, type Key, envelopeOf, matched } from "./diagnosis.js";
+import { diagnose, namesOf } from "./libraries.js";
+
+/** Stands for a cancellation that nobody who is listening asked for. */
+export const CANCELLED: Diagnosis = {
+  kind: "other",
+  message: "The call was cancelled.",
+  detail: "cancelled",
+  effect: "unknown",
+};
+
+const MAX_CAUSES = 50;
+const CANCELLATIONS = ["AbortError", "CanceledError", "APIUserAbortError"];
+
+/**
+ * The envelope for something that was thrown. A cancellation is thrown again instead.
+ *
+ * The effect is unknown unless the `tool` is idempotent, as an earlier step may have written.
+ * An error that is not recognised is logged, and its text is kept out of the envelope.
+ */
+export function classify(
+  error: unknown,
+  options: { tool?: string | undefined } = {},
+): _AnyEnvelope {
+  if (passesThrough(error)) throw error;
+  return typed(describe(error, options.tool));
+}
+
+/** Whether an error is a request to stop, not a failure. An abort for lack of time is a failure. */
+export function passesThrough(error: unknown, seen = new Set<unknown>()): boolean {
+  if (seen.has(error)) return false;
+  seen.add(error);
+  if (attachedEnvelope(error)) return false;
+  if (membersOf(error).some((member) => passesThrough(member, seen))) return true;
+  const reasons = [property(error, "cause"), property(error, "config", "signal", "reason")];
+  const timedOut = reasons.flatMap(namesOf).includes("TimeoutError");
+  return !timedOut && namesOf(error).some((name) => CANCELLATIONS.includes(name));
+}
+
+/** As `classify`, for any error. `idempotent` overrules the spec. */
+export function describe(
+  error: unknown,
+  tool: string | undefined,
+  idempotent = idempotence(tool),
+): Envelope {
+  const own = attachedEnvelope(error);
+  if (own) return repair(own).envelope;
+  const envelope = throughCauses(error, tool, new Set());
+  if (!idempotent) return amended(envelope, { effect: "unknown" });
+  return byRole(envelope).effect === "none" ? amended(envelope, { effect: undefined }) : envelope;
+}
+
+function throughCauses(error: unknown, tool: string | undefined, seen: Set<unknown>): Envelope {
+  const chain = chainOf(error, seen);
+  const diagnoses = chain.flatMap((link) => link.diagnosis ?? []);
+  let [diagnosis] = diagnoses;
+  if (diagnosis && ["transient", "other"].includes(diagnosis.kind) && !diagnosis.keys) {
+    diagnosis = diagnoses.filter((each) => each.decisive).at(-1) ?? diagnosis;
+  }
+  const keys = chain.flatMap((link) => [
+    ...(link.diagnosis?.keys ?? []),
+    ...namesOf(link.error).map((each): Key => ["exception", each]),
+  ]);
+  const name = className(error);
+  const message = `The tool failed with an unexpected ${name}. See its log.`;
+  const unknown: Diagnosis = { kind: "other", message, detail: name };
+  const code = matched(keys, tool);
+  if (diagnosis || code !== undefined) return envelopeOf(diagnosis ?? unknown, code);
+  const last = chain.at(-1)?.error;
+  const own = attachedEnvelope(last);
+  if (own) return repair(own).envelope;
+  const members = membersOf(last).flatMap((member) =>
+    seen.has(member) ? [] : [throughCauses(member, tool, seen)],
+  );
+  if (members.length > 0) return gravest(members, tool);
+  console.error(`${NAME}: unexpected %s in %s:`, name, tool ?? "a tool", error);
+  return envelopeOf(unknown);
+}
+
+/** An error and its causes, outermost first, each with what is known of it. */
+function chainOf(
+  outermost: unknown,
+  seen: Set<unknown>,
+): { error: unknown; diagnosis?: Diagnosis }[] {
+  const chain = [];
+  for (let error = outermost; error && !seen.has(error) && chain.length < MAX_CAUSES;) {
+    seen.add(error);
+    if (attachedEnvelope(error) || membersOf(error).length > 0) return [...chain, { error }];
+    const diagnosis = diagnose(error);
+    chain.push(diagnosis ? { error, diagnosis } : { error });
+    error = property(error, "cause") ?? property(error, "config", "signal", "reason");
+  }
+  return chain;
+}
+
+function membersOf(error: unknown): unknown[] {
+  const members = namesOf(error).includes("AggregateError") && property(error, "errors");
+  return isArray(members) ? members : [];
+}
+
+/** The failure of a group that allows least, so that a group is retried only if all may be. */
+function gravest(envelopes: Envelope[], tool: string | undefined): Envelope {
+  function gravity(envelope: Envelope): number[] {
+    const [failure, known] = [{ envelope, setAside: {} }, byRole(envelope)];
+    return [
+      Number(guardFor(failure, tool) !== undefined),
+      Number(!policy.invitesRetry(known)),
+      caution(known.category),
+      known.retry_after_ms ?? 0,
+    ];
+  }
+
+  const worst = envelopes.reduce((best, next) => {
+    const [a, b] = [gravity(best), gravity(next)];
+    const difference = b.map((part, index) => part - (a[index] ?? 0)).find(Boolean) ?? 0;
+    return difference > 0 ? next : best;
+  });
+  const others = envelopes.filter((each) => each !== worst).map((each) => byRole(each).message);
+  if (others.length === 0) return worst;
+  const rest = [...new Set(others)].join("; ");
+  return amended(worst, { message: `${byRole(worst).message} (${others.length} more: ${rest})` });
+}

@@ -1,0 +1,182 @@
+/** Recognises one error of fetch, Node or a well-known library, without importing that library. */
+
+import { className, isTelling, property } from "../_base/json-values.js";
+import type { FailureKind } from "../_base/rows.js";
+import { before } from "../_base/text.js";
+import { ERRNOS, GRPC_CODES, JSONRPC_CODES, SQLITE_CODES, SQLSTATES } from "../_tables/failures.js";
+import type { Diagnosis } from "./diagnosis.js";
+import { diagnoseHttp } from "./http.js";
+
+type Recogniser = (error: object, names: string[]) => Diagnosis | undefined;
+
+/** By an error's `code`, its `name` or the name of one of its classes. */
+const BY_NAME = byKind({
+  transient: `
+    TimeoutError APIConnectionError ERR_NETWORK ESOCKETTIMEDOUT ERR_SOCKET_CONNECTION_TIMEOUT
+    ERR_TLS_HANDSHAKE_TIMEOUT ERR_STREAM_PREMATURE_CLOSE ERR_HTTP2_GOAWAY_SESSION
+    UND_ERR_CONNECT_TIMEOUT UND_ERR_HEADERS_TIMEOUT UND_ERR_BODY_TIMEOUT UND_ERR_SOCKET
+    UND_ERR_RES_CONTENT_LENGTH_MISMATCH REQUEST_TIMEOUT CONNECTION_CLOSED
+  `,
+  validation: "ERR_INVALID_URL ERR_INVALID_PROTOCOL",
+  permission: "ERR_ACCESS_DENIED CredentialsProviderError",
+});
+const BAD_TLS = /^(?:ERR_SSL_|ERR_TLS_CERT_|UNABLE_TO_(?:GET|VERIFY)_|CERT_|EPROTO$)|SELF_SIGNED_/;
+/** All that browsers say about a fetch that got no answer. */
+const NO_ANSWER = /^(?:Failed to fetch|Load failed|NetworkError when attempting to fetch)/;
+const GRPC_NAMES = words(`
+  OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
+  PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED
+  INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED
+`);
+const SQLITE_NAMES = words(`
+  OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL
+  CANTOPEN PROTOCOL EMPTY SCHEMA TOOBIG CONSTRAINT MISMATCH MISUSE NOLFS AUTH FORMAT RANGE NOTADB
+`);
+const RETRY_INFO =
+  /google\.rpc\.RetryInfo\x12.\x0a.(?:\x08([\x80-\xff]*.))?(?:\x10([\x80-\xff]*.))?/s;
+const RECOGNISERS: Recogniser[] = [response, grpc, database, jsonRpc, byName];
+
+/** An error's `code` and `name`, and the names of its classes, the most specific first. */
+export function namesOf(error: unknown): string[] {
+  if (typeof error !== "object" || error === null) return [];
+  const names = [property(error, "code"), property(error, "name")];
+  for (let base: unknown = error; (base = Object.getPrototypeOf(base));) {
+    names.push(className(base));
+  }
+  return names.filter((name): name is string => typeof name === "string");
+}
+
+/** What an error says about its failure, its causes aside. Undefined if it is not known. */
+export function diagnose(error: unknown): Diagnosis | undefined {
+  if (typeof error !== "object" || error === null) return undefined;
+  for (const recognise of RECOGNISERS) {
+    try {
+      const found = recognise(error, namesOf(error));
+      if (found) return found;
+    } catch {
+      // It only looked like one of that library's.
+    }
+  }
+  return undefined;
+}
+
+/** Whether an error is MCP's way to ask the client for a visit to a URL, or for a capability. */
+export function isForTheClient(error: unknown): boolean {
+  const code = jsonRpcCode(error);
+  return code === -32042 || code === -32021;
+}
+
+/** The code of a JSON-RPC error, as the MCP SDKs throw them. */
+function jsonRpcCode(error: unknown): number | undefined {
+  const code = property(error, "code");
+  const isRpc = namesOf(error).some((name) => /^(?:Mcp|Protocol|JSONRPC)Error/i.test(name));
+  return isRpc && typeof code === "number" ? code : undefined;
+}
+
+function words(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
+function byKind(listed: { [kind in FailureKind]?: string }): ReadonlyMap<string, FailureKind> {
+  const rows = Object.entries(listed) as [FailureKind, string][];
+  return new Map(rows.flatMap(([kind, names]) => words(names).map((name) => [name, kind])));
+}
+
+/** A diagnosis with an error's first line. Later lines are where databases print rows. */
+function diagnosed(error: object, kind: FailureKind = "other"): Diagnosis {
+  const [code, given] = [property(error, "code"), property(error, "name")];
+  const name = typeof given === "string" && !/^error$/i.test(given) ? given : className(error);
+  const line = before(String(property(error, "message") ?? "").trim(), "\n");
+  const detail = typeof code === "string" ? code : name;
+  return { kind, message: line ? `${name}: ${line}` : name, detail };
+}
+
+function firstOf(source: unknown, ...keys: string[]): unknown {
+  return keys.map((key) => property(source, key)).find(isTelling);
+}
+
+function response(error: object, names: string[]): Diagnosis | undefined {
+  const awsStatus = property(error, "$metadata", "httpStatusCode");
+  if (isFailing(awsStatus)) {
+    const body = { code: property(error, "name"), message: property(error, "message") };
+    return diagnoseHttp(awsStatus, property(error, "$response", "headers"), body);
+  }
+  const inCode = names.includes("StreamableHTTPError") ? ["code"] : [];
+  for (const source of [property(error, "response"), error]) {
+    const status = firstOf(source, "status", "statusCode", ...inCode);
+    if (!isFailing(status)) continue;
+    // Only a body that is already in memory: reading one now could wait for ever.
+    const body = ["error", "data", "body", "responseBody"]
+      .map((key) => property(source, key))
+      .find((each) => isTelling(each) && !firstOf(each, "getReader", "pipe"));
+    return diagnoseHttp(status, firstOf(source, "headers", "responseHeaders"), body);
+  }
+  return undefined;
+}
+
+function isFailing(status: unknown): status is number {
+  return typeof status === "number" && status >= 300 && status < 600;
+}
+
+function grpc(error: object): Diagnosis | undefined {
+  const [code, metadata] = [property(error, "code"), property(error, "metadata")];
+  const name = typeof code === "number" ? GRPC_NAMES[code] : undefined;
+  if (!name || typeof property(metadata, "get") !== "function") return undefined;
+  const trailer = (key: string): unknown => (metadata as Map<string, unknown[]>).get(key)?.[0];
+  const pushback = trailer("grpc-retry-pushback-ms");
+  const refused = pushback !== undefined && !/^\d+$/.test(String(pushback));
+  const pushedMs = pushback === undefined || refused ? undefined : Number(pushback);
+  const waitMs = pushedMs ?? retryInfoMs(trailer("grpc-status-details-bin"));
+  const brief = name === "RESOURCE_EXHAUSTED" && waitMs !== undefined;
+  return {
+    ...diagnosed(error, brief ? "transient" : GRPC_CODES.get(name)),
+    detail: `gRPC ${name}`,
+    waitMs,
+    retryable: refused ? false : undefined,
+  };
+}
+
+function retryInfoMs(details: unknown): number | undefined {
+  if (!(details instanceof Uint8Array)) return undefined;
+  const found = RETRY_INFO.exec(Array.from(details, (byte) => String.fromCharCode(byte)).join(""));
+  return found ? varint(found[1]) * 1000 + Math.ceil(varint(found[2]) / 1e6) : undefined;
+}
+
+function varint(bytes = ""): number {
+  return [...bytes].reduceRight((sum, byte) => sum * 128 + (byte.charCodeAt(0) & 0x7f), 0);
+}
+
+function database(error: object): Diagnosis | undefined {
+  const code = property(error, "code");
+  const state = property(error, "severity") ? code : property(error, "sqlState");
+  if (typeof state === "string" && /^[0-9A-Z]{5}$/.test(state)) {
+    const forms = [state, state.slice(0, 2)];
+    const [kind] = forms.flatMap((form) => SQLSTATES.get(form) ?? []);
+    const keys = forms.map((form) => ["sqlstate", form] as const);
+    return { ...diagnosed(error, kind), detail: `SQLSTATE ${state}`, keys };
+  }
+  const name = /^(?:ERR_)?SQLITE_([A-Z]+)/.exec(String(code))?.[1];
+  if (name === undefined) return undefined;
+  const extended = Number(property(error, "errcode") ?? SQLITE_NAMES.indexOf(name));
+  return diagnosed(error, SQLITE_CODES.get(String(extended & 0xff)));
+}
+
+function jsonRpc(error: object): Diagnosis | undefined {
+  const code = jsonRpcCode(error);
+  if (code === undefined) return undefined;
+  // These two codes mean anything on the wire, but the 1.x client also makes them itself.
+  const isLocal =
+    (code === -32001 && firstOf(property(error, "data"), "timeout", "maxTotalTimeout")) ||
+    (code === -32000 && String(property(error, "message")).endsWith(": Connection closed"));
+  const kind = isLocal ? "transient" : JSONRPC_CODES.get(String(code));
+  return { ...diagnosed(error, kind), detail: `JSON-RPC ${code}` };
+}
+
+function byName(error: object, names: string[]): Diagnosis | undefined {
+  const code = String(property(error, "code"));
+  if (BAD_TLS.test(code)) return { ...diagnosed(error), decisive: true };
+  const unanswered = error instanceof TypeError && NO_ANSWER.test(error.message);
+  const [kind] = names.flatMap((name) => ERRNOS.get(name) ?? BY_NAME.get(name) ?? []);
+  if (!kind) return unanswered ? diagnosed(error, "transient") : undefined;
+  return { ...diagnosed(error, kind), decisive: /^(?:ENOTFOUND|EAI_)/.test(code) };
+}

@@ -1,0 +1,22 @@
+/** What the catalog says of a code, as the fields of an envelope. */
+
+import { type JsonObject, asText, get, isTelling } from "../_base/json-values.js";
+import { ERRORS } from "../_tables/contract.js";
+import { wire } from "./roles.js";
+
+/** The fields that the spec gives a failure with a code. `details` holds only JSON. */
+export function defaults(code: string, details: JsonObject): JsonObject {
+  const entry = ERRORS.get(code);
+  const fill = (braces: string, name?: string): string =>
+    name === undefined ? braces.charAt(0) : asText(get(details, name) ?? null);
+  return wire({
+    flag: true,
+    category: entry?.category,
+    retryable: entry?.retryable,
+    message: entry?.message.replace(/\{\{|\}\}|\{([^{}]*)\}/g, fill),
+    code,
+    effect: entry?.effect,
+    details: isTelling(details) ? details : undefined,
+    alternatives: entry?.alternatives,
+  });
+}

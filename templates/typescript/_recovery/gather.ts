@@ -1,0 +1,120 @@
+/** Runs branches side by side, so that one failure costs only its own branch. */
+
+import { isArray, isTelling } from "../_base/json-values.js";
+import { after, unlessAborted } from "../_base/signals.js";
+import { clip } from "../_base/text.js";
+import { CANCELLED, describe, passesThrough } from "../_classify/causes.js";
+import { type Diagnosis, envelopeOf } from "../_classify/diagnosis.js";
+import { amended } from "../_envelope/repair.js";
+import { type Envelope, byRole } from "../_envelope/roles.js";
+import { dumps } from "../_results/dumps.js";
+import { failureIn, read } from "../_results/read.js";
+import type { _AnyEnvelope } from "../_tables/types.js";
+import { attemptsBehind } from "./recover.js";
+
+/** Work that has started, or a function that starts it and is told when to stop. */
+type Branch = PromiseLike<unknown> | ((signal: AbortSignal) => unknown);
+type ResultOf<B> = Awaited<B extends (signal: AbortSignal) => infer R ? R : B>;
+type Outcome = { name: string; result?: unknown; gap?: Envelope };
+
+interface Options {
+  timeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** The `results` of the branches that worked, and an envelope in `gaps` for each other. */
+export interface Gathered<Results> {
+  readonly results: Partial<Results>;
+  readonly gaps: { [Name in keyof Results]?: _AnyEnvelope };
+  /** Whether every branch worked. One that found nothing did. */
+  readonly complete: boolean;
+  /** A few lines for a coordinator's prompt. They start by saying whether there are gaps. */
+  toString(): string;
+}
+
+const SUMMARY_WIDTH = 200;
+
+/**
+ * Awaits every branch. One that fails, or outlasts `timeoutMs`, becomes a gap.
+ *
+ *     const report = await gather({ orders: findOrders(), stock: (signal) => checkStock(signal) });
+ */
+export async function gather<Branches extends Record<string, Branch>>(
+  branches: Branches,
+  options: Options = {},
+): Promise<Gathered<{ [Name in keyof Branches]: ResultOf<Branches[Name]> }>> {
+  const outcomes = await Promise.all(
+    Object.entries(branches).map(([name, branch]) => settle(name, branch, options)),
+  );
+  const worked = outcomes.filter(({ gap }) => !gap);
+  const failed = outcomes.filter(({ gap }) => gap);
+  const report = {
+    results: Object.fromEntries(worked.map(({ name, result }) => [name, result])) as never,
+    gaps: Object.fromEntries(failed.map(({ name, gap }) => [name, gap])) as never,
+    complete: failed.length === 0,
+  };
+  return Object.defineProperty(report, "toString", { value: () => summary(worked, failed) });
+}
+
+async function settle(name: string, branch: Branch, options: Options): Promise<Outcome> {
+  const { timeoutMs = Infinity, signal } = options;
+  const stop = new AbortController();
+  const late = new DOMException(`No answer within ${timeoutMs / 1000} s.`, "TimeoutError");
+  const cancelTimer = timeoutMs < Infinity ? after(timeoutMs, () => stop.abort(late)) : undefined;
+  let work: unknown = branch;
+  let gap: Envelope | undefined;
+  try {
+    if (typeof branch === "function" && !signal?.aborted) work = branch(stop.signal);
+    const result = await unlessAborted(work, signal ? [signal, stop.signal] : [stop.signal]);
+    gap = failureIn(result)?.envelope;
+    if (!gap) return { name, result };
+  } catch (error) {
+    const attempts = attemptsBehind.get(work as object) ?? attemptsBehind.get(stop.signal);
+    if (signal?.aborted) stop.abort(signal.reason);
+    if (stop.signal.aborted) attempts?.abandon(stop.signal.reason);
+    signal?.throwIfAborted();
+    if (stop.signal.aborted || passesThrough(error)) {
+      gap = envelopeOf(stop.signal.aborted ? timedOut(late) : CANCELLED);
+      gap = attempts?.withContext(gap) ?? gap;
+    } else {
+      gap = describe(error, name, false);
+    }
+  } finally {
+    cancelTimer?.();
+  }
+  return { name, gap: amended(gap, { attempted_query: byRole(gap).attempted_query ?? name }) };
+}
+
+function timedOut({ message }: Error): Diagnosis {
+  return { kind: "transient", message, detail: "timeout", effect: "unknown" };
+}
+
+function summary(worked: Outcome[], failed: Outcome[]): string {
+  const total = worked.length + failed.length;
+  const found = (result: unknown): string => (read(result).kind === "empty" ? "nothing" : "data");
+  return [
+    failed.length > 0
+      ? `INCOMPLETE: ${failed.length} of ${total} branches failed. Name each gap.`
+      : `COMPLETE: all ${total} branches finished.`,
+    ...failed.map(({ name, gap = {} }) => `- ${JSON.stringify(name)} FAILED ${gapSummary(gap)}`),
+    ...worked.map((x) => `- ${JSON.stringify(x.name)} finished and found ${found(x.result)}.`),
+  ].join("\n");
+}
+
+function gapSummary(gap: Envelope): string {
+  const shown = byRole(JSON.parse(dumps(gap)) as Envelope);
+  const partial = byRole(gap).partial_results;
+  const parts = [`(${shown.category}): ${quoted(shown.message ?? "")}`];
+  if ("attempted_query" in shown) parts.push(`Tried: ${quoted(shown.attempted_query)}`);
+  if (isTelling(partial)) {
+    const count = isArray(partial) ? `${partial.length} ` : "";
+    parts.push(`Has ${count}partial results, which are not the whole answer.`);
+  }
+  if (isTelling(shown.alternatives)) parts.push(`Alternatives: ${quoted(shown.alternatives)}`);
+  return parts.join(" ");
+}
+
+/** Someone else's text, on one line, so that it cannot pose as a line of the summary. */
+function quoted(value: unknown): string {
+  return clip(JSON.stringify(value).replace(/[\s\x85]+/g, " "), SUMMARY_WIDTH);
+}

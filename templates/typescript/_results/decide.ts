@@ -1,0 +1,25 @@
+/** The decision on a result. */
+
+import type { Decision } from "../_base/policy.js";
+import { guardFor } from "../_envelope/guards.js";
+import { policy } from "../_envelope/policy.js";
+import type { Failure } from "../_envelope/repair.js";
+import { byRole } from "../_envelope/roles.js";
+import { idempotence } from "../_envelope/tools.js";
+import { failureIn } from "./read.js";
+
+/**
+ * What to do about a result: its `action`, the `waitMs` before a retry, and the `reason`.
+ *
+ * Name the `tool` so that its guards, and whether it is idempotent, are taken into account.
+ */
+export function decide(result: unknown, options: { tool?: string | undefined } = {}): Decision {
+  const failure = failureIn(result);
+  if (!failure) return { action: "proceed", waitMs: 0, reason: "The call worked." };
+  return decideFor(failure, options.tool);
+}
+
+/** The decision on a failure of a tool, by what the spec says of that tool. */
+export function decideFor(failure: Failure, tool: string | undefined): Decision {
+  return policy.decide(byRole(failure.envelope), idempotence(tool), guardFor(failure, tool));
+}

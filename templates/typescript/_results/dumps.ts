@@ -1,0 +1,112 @@
+/** An envelope as the text that is sent: redacted, within the budget, routing fields first. */
+
+import { entries, get, has, isObject, toJson } from "../_base/json-values.js";
+import type { Role, Rule } from "../_base/rows.js";
+import { lengthOf } from "../_base/text.js";
+import { fitMembers } from "../_base/truncation.js";
+import { redact } from "../_envelope/redact.js";
+import { amended, repair } from "../_envelope/repair.js";
+import {
+  type Envelope,
+  FIELDS,
+  byRole,
+  claims,
+  hasRole,
+  respelled,
+  wire,
+} from "../_envelope/roles.js";
+import { ruleFor } from "../_envelope/validate.js";
+import { POLICY, ROLES } from "../_tables/contract.js";
+import { ROUTING_ROLES } from "../_tables/decisions.js";
+import { failureIn } from "./read.js";
+
+const FIRST: Role[] = [
+  ...ROUTING_ROLES,
+  "message",
+  "category_detail",
+  "omitted",
+  "alternatives",
+  "details",
+];
+const LAST: Role[] = ["attempted_query", "partial_results"];
+const MAX_NAMED_CUTS = 8;
+const MAX_NAME_LENGTH = 40;
+const OTHER_KEYS = "*";
+
+/**
+ * Valid JSON within the contract's `max_chars`, without secrets, and with cuts counted.
+ *
+ * It takes an envelope or a ToolFailure.
+ */
+export function dumps(envelope: unknown): string {
+  const given = asEnvelope(envelope);
+  const rule = pinned(given);
+  const whole = Object.fromEntries(ordered(redact(given, rule) as Envelope));
+  let text = encode(whole);
+  for (let room = POLICY.max_chars; lengthOf(text) > POLICY.max_chars && room > 0;) {
+    text = encode(cut(whole, room, rule));
+    room -= Math.max(lengthOf(text) - POLICY.max_chars, 16); // Saying what was cut takes room too.
+  }
+  return text;
+}
+
+/** The valid envelope of something that the caller says is one. */
+export function asEnvelope(value: unknown): Envelope {
+  const failure = failureIn(value);
+  if (failure) return failure.envelope;
+  const fields = toJson(value);
+  if (!isObject(fields) || claims(respelled(fields)).flag === false) {
+    throw new TypeError("this is not a failure, so it has no envelope");
+  }
+  return repair(fields).envelope;
+}
+
+/** The envelope's rule, with the fields that route it pinned to their values. */
+function pinned(envelope: Envelope): Rule {
+  const rule = ruleFor(byRole(envelope).code);
+  const pins = entries(envelope)
+    .filter(([name, value]) => hasRole(name, ROUTING_ROLES) && lengthOf(String(value)) < 200)
+    .map(([name, value]): [string, Rule] => [name, { enum: [value] }]);
+  const message = has(envelope, ROLES.message) ? [ROLES.message] : [];
+  return {
+    ...rule,
+    properties: { ...rule.properties, ...Object.fromEntries(pins) },
+    required: [...(rule.required ?? []), ...pins.map(([name]) => name), ...message],
+  };
+}
+
+function ordered(envelope: Envelope): [string, unknown][] {
+  function place(name: string): number {
+    const index = FIRST.findIndex((role) => ROLES[role] === name);
+    return index >= 0 ? index : FIRST.length + Number(hasRole(name, LAST));
+  }
+  return entries(envelope).sort(([a], [b]) => place(a) - place(b));
+}
+
+/** Written member by member, since an object would put keys that look like numbers first. */
+function encode(envelope: Envelope): string {
+  const members = ordered(envelope).map((pair) => pair.map((x) => JSON.stringify(x)).join(":"));
+  return `{${members.join(",")}}`;
+}
+
+function cut(whole: Envelope, room: number, rule: Rule): Envelope {
+  const rest = entries(whole).filter(([name]) => name !== ROLES.omitted);
+  const [kept, cuts] = fitMembers(Object.fromEntries(rest), room, rule);
+  const counts = [...Object.entries(byRole(whole).omitted ?? {}), ...cuts];
+  counts.sort(([a], [b]) => Number(FIELDS.has(b)) - Number(FIELDS.has(a)) || compare(a, b));
+  const omitted = new Map<string, number>();
+  for (const [key, count] of counts) {
+    const crowded = omitted.size >= MAX_NAMED_CUTS || lengthOf(key) > MAX_NAME_LENGTH;
+    const name = crowded && !FIELDS.has(key) && !omitted.has(key) ? OTHER_KEYS : key;
+    omitted.set(name, (omitted.get(name) ?? 0) + count);
+  }
+  if (ROLES.omitted !== undefined) {
+    return { ...kept, ...wire({ omitted: Object.fromEntries(omitted) }) };
+  }
+  const notice = [...omitted].map((pair) => pair.join(" ")).join(", ");
+  return amended(kept, { message: `${get(kept, ROLES.message) ?? ""} [cut to fit: ${notice}]` });
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -1,0 +1,9 @@
+/** What every contract's decisions have in common. */
+
+import type { Recovery, Role } from "../_base/rows.js";
+
+/** The roles that a decision depends on, in the order in which they are sent. */
+export const ROUTING_ROLES: readonly Role[];
+
+/** The recoveries in order. The later, the less that a caller may do on its own. */
+export const CAUTION: readonly Recovery[];
