@@ -8,4 +8,4 @@ class TestTypeScript(Conformance):
     def verdicts(self, built, texts):
         package = built.out / "typescript"
         tsc(package, noCheck=True, lib=["ES2022"])
-        return call(package, [["isValid", text] for text in texts])
+        return call(package, [["is_valid", text] for text in texts])

@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from support import MINIMAL, ORDERS, RENAMED, ROOT, Built
+from support import CASES, MINIMAL, ORDERS, RENAMED, ROOT, Built
 from typescript.toolchain import NODE, NODE_SOURCES, tsc
 
 SPECS = {
     "orders": ORDERS,
     "renamed": RENAMED,
     "minimal": MINIMAL,
-    "awkward": NODE_SOURCES.parent / "awkward.yaml",
+    "awkward": CASES / "specs" / "awkward.yaml",
 }
 
 

@@ -33,7 +33,7 @@ def as_call(kind, given):
         "os": lambda: {"code": given.get("errno", "CERT_HAS_EXPIRED")},
         "grpc": lambda: {"code": given["code"], "metadata": {}},
     }[kind]()
-    return ["classifyFields", fields, {"tool": tool_of(given)}]
+    return ["classify_fields", fields, {"tool": tool_of(given)}]
 
 
 def tool_of(given):

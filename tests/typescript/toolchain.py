@@ -27,7 +27,15 @@ def tsc(folder, **options):
     run(TSC, "--project", folder)
 
 
+def drive(command, calls):
+    """What a driver answers to each call."""
+    printed = run(*command, input="".join(json.dumps(call) + "\n" for call in calls))
+    answers = [json.loads(line) for line in printed.split("\n")[:-1]]
+    assert len(answers) == len(calls)
+    return answers
+
+
 def call(package, calls):
     """The results of calls to a compiled package, each given as a name and its arguments."""
-    driver = NODE_SOURCES / "driver.mjs"
-    return json.loads(run("node", driver, package / "index.js", input=json.dumps(calls)))
+    driver = ROOT / "tests" / "drivers" / "driver.mjs"
+    return drive(["node", driver, package], [{"call": name, "args": args} for name, *args in calls])

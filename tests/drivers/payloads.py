@@ -54,6 +54,9 @@ class Payloads:
         self.fields = self.spec["envelope"]["fields"]
         self.tools = [*self.spec.get("tools", ()), "unlisted"]
 
+    def tool(self):
+        return self.chance.choice(self.tools)
+
     def valid(self):
         """An envelope that keeps the contract, or nearly."""
         pick, errors = self.chance.choice, self.spec.get("errors", {})

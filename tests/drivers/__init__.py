@@ -1,0 +1,40 @@
+"""Makes calls, given as data, to the runtime of each language. `cases/README.md` has the format."""
+
+import json
+import sys
+from pathlib import Path
+
+from support import Built
+from typescript.toolchain import drive, tsc
+
+HERE = Path(__file__).parent
+LANGUAGES = ("python", "typescript")
+
+
+class Runtimes:
+    """One contract's runtime in every language."""
+
+    def __init__(self, folder, spec):
+        self.built = Built(folder, spec, ["runtime", "typescript"])
+        typescript = self.built.out / "typescript"
+        tsc(typescript, noCheck=True, lib=["ES2022"])
+        self.commands = {
+            "python": [sys.executable, HERE / "driver.py", self.built.package],
+            "typescript": ["node", HERE / "driver.mjs", typescript],
+        }
+
+    def answers(self, language, calls):
+        return drive(self.commands[language], calls)
+
+    def agreed(self, calls):
+        """The answers to some calls, which must be the same in every language."""
+        first, *others = (self.answers(language, calls) for language in LANGUAGES)
+        for answers in others:
+            for call, expected, answer in zip(calls, first, answers, strict=True):
+                assert as_text(answer) == as_text(expected), call
+        return first
+
+
+def as_text(value):
+    """JSON to compare values by, since Python takes `True` and `1` for equal."""
+    return json.dumps(value, sort_keys=True)
