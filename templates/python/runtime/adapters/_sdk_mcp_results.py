@@ -10,9 +10,9 @@ from .._envelope.roles import FIELDS
 from .._envelope.validate import validate
 from .._failures.failure import ToolFailure
 from .._recovery.call import Call
+from .._tables.failures import RPC_CODES
 
 _T = TypeVar("_T")
-_URL_ELICITATION_REQUIRED = -32042
 
 
 def error_result(failure: ToolFailure, output_schema: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -54,7 +54,7 @@ async def request(
     try:
         return await Call(tool, arguments, idempotent).run_async(attempt)
     except ToolFailure as failure:
-        if raised and rpc_code(raised[-1]) == _URL_ELICITATION_REQUIRED:
+        if raised and rpc_code(raised[-1]) == RPC_CODES["url_elicitation_required"]:
             raise raised[-1] from None  # A request to the user, which the caller must answer.
         if any(map(answer_was_lost, raised)):
             failure.envelope = amended(failure.envelope, effect="unknown")

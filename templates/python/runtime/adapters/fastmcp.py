@@ -1,21 +1,19 @@
 """Puts FastMCP's servers and clients on the contract."""
 
 from functools import partial
-from traceback import walk_tb
 from typing import Any
 
 import pydantic
 from fastmcp import Client, FastMCP, exceptions
 from fastmcp.client.client import CallToolResult
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-from fastmcp.tools import FunctionTool, ToolResult
+from fastmcp.tools import ToolResult
 from fastmcp.utilities.versions import VersionSpec
 
 from .._classify.lost_answers import answer_was_lost
 from .._failures.failure import ToolFailure
 from .._recovery.call import Call, beneath_recover, is_idempotent
-from .._results.dumps import dumps
-from .._results.read import read
+from ._fastmcp_internals import came_through_a_tool, keep_returned_envelopes
 from ._sdk_failures import bad_arguments, bad_input, declared, failure, raised_by
 from ._sdk_mcp_results import error_result, request
 
@@ -59,9 +57,7 @@ class _Contract(Middleware):
         tool = await self._server.get_tool(name, version)
         if tool is None:
             return await call_next(context)
-        registered = await self._server.local_provider.get_tool(name, version)
-        if type(registered) is FunctionTool:
-            object.__setattr__(registered, "__class__", _FunctionTool)
+        keep_returned_envelopes(await self._server.local_provider.get_tool(name, version))
         call = Call(
             name,
             arguments,
@@ -74,15 +70,6 @@ class _Contract(Middleware):
         except ToolFailure as error:
             result = error_result(error, tool.output_schema)
             return ToolResult(str(error), result.get("structuredContent"), is_error=True)
-
-
-class _FunctionTool(FunctionTool):
-    """Sees a returned envelope before the return type's serializer can drop all of its keys."""
-
-    def convert_result(self, raw_value: Any) -> ToolResult:
-        if error := read(raw_value).error:
-            return ToolResult(dumps(error), is_error=True)
-        return super().convert_result(raw_value)
 
 
 def _version(meta: Any) -> VersionSpec | None:
@@ -104,13 +91,8 @@ def _meaning(tool: str, error: Exception) -> Exception | None:
     if not (raised_by("fastmcp", error) and isinstance(cause, Exception)):
         is_input = isinstance(error, exceptions.ValidationError)
         return bad_input(str(error)) if is_input else declared(error, tool)
-    if isinstance(cause, pydantic.ValidationError) and not _came_through_a_tool(error):
+    if isinstance(cause, pydantic.ValidationError) and not came_through_a_tool(error):
         return bad_arguments(cause.errors())
     raw = beneath_recover(cause)
     # FastMCP has made a tool error of this, so it must not go out as a protocol error.
     return None if isinstance(raw, exceptions.McpError) and not answer_was_lost(raw) else cause
-
-
-def _came_through_a_tool(error: Exception) -> bool:
-    """Whether the refused arguments were those of a call that the tool itself made."""
-    return any(frame.f_code.co_name == "_execute" for frame, _ in walk_tb(error.__traceback__))

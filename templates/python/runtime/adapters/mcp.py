@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from .._classify.libraries import class_names
 from .._failures.failure import ToolFailure
 from .._recovery.call import Call, is_idempotent
+from ._mcp_internals import tool_manager
 from ._sdk_failures import bad_arguments, declared, raised_by
 from ._sdk_mcp_results import error_result, request
 
@@ -25,8 +26,7 @@ def install(server: Any) -> None:
 
     The server is an `MCPServer`, or the `FastMCP` of 1.x. Tools may be added before or after.
     """
-    # Both versions call through here, while they still have the exception and the raw result.
-    manager = getattr(server, "_tool_manager", None)
+    manager = tool_manager(server)
     if manager is None:
         raise TypeError(f"install() takes an MCPServer or mcp's FastMCP, not {type(server)}")
     if not isinstance(manager.call_tool, _Dispatcher):

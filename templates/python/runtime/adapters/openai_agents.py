@@ -3,8 +3,6 @@
 import asyncio
 import copy
 import functools
-import uuid
-from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import agents
@@ -18,12 +16,12 @@ from .._failures.lookup import failure_of
 from .._recovery.call import Call, decoded, is_idempotent
 from .._recovery.memory import GuardMemory
 from .._results.read import read
+from ._openai_agents_internals import Invoke, mark_as_failure, run_id, wrap_invoke
 from ._sdk_failures import bad_arguments
 
 __all__ = ["install"]
 
 _Agent = TypeVar("_Agent", bound=Agent[Any])
-_Invoke = Callable[[Any, str], Awaitable[Any]]
 _SIGNALS = (
     agents.InputGuardrailTripwireTriggered,
     agents.OutputGuardrailTripwireTriggered,
@@ -31,8 +29,6 @@ _SIGNALS = (
     agents.ToolOutputGuardrailTripwireTriggered,
 )
 _MARK = "_on_contract"
-# How the SDK marks its own error texts. Otherwise one that misfits `output_type` ends the run.
-_NOT_AN_OUTPUT = "_function_tool_default_failure_handled"
 _shared = GuardMemory()  # So that a handoff to another agent does not lift a block.
 
 
@@ -64,18 +60,13 @@ def _covered(original: Tool, memory: GuardMemory) -> Tool:
     seconds = None
     if tool.timeout_behavior == "error_as_result" and tool.timeout_error_function is None:
         seconds, tool.timeout_seconds = tool.timeout_seconds, None  # Now for each attempt.
-    # Beneath the SDK's own invoker, which hides exceptions, and which approvals rely on finding.
-    invoker: Any = tool.on_invoke_tool
-    if hasattr(invoker, "_invoke_tool_impl"):
-        invoker._invoke_tool_impl = _wrapped(invoker._invoke_tool_impl, original, memory, seconds)
-    else:
-        tool.on_invoke_tool = _wrapped(invoker, original, memory, seconds)
+    wrap_invoke(tool, lambda invoke: _wrapped(invoke, original, memory, seconds))
     return tool
 
 
 def _wrapped(
-    invoke: _Invoke, tool: FunctionTool, memory: GuardMemory, seconds: float | None
-) -> _Invoke:
+    invoke: Invoke, tool: FunctionTool, memory: GuardMemory, seconds: float | None
+) -> Invoke:
     @functools.wraps(invoke)
     async def on_contract(context: RunContextWrapper[Any], text: str) -> Any:
         async def attempt() -> Any:
@@ -98,7 +89,7 @@ def _wrapped(
         try:
             return await call.run_async(attempt)
         except ToolFailure as failure:
-            setattr(context, _NOT_AN_OUTPUT, True)
+            mark_as_failure(context)
             return str(failure)
 
     return on_contract
@@ -107,8 +98,7 @@ def _wrapped(
 def _conversation(context: RunContextWrapper[Any]) -> str:
     if group := getattr(getattr(context, "run_config", None), "group_id", None):
         return str(group)
-    # A run has no id, but every context in it shares one Usage.
-    return str(vars(context.usage).setdefault("_contract_run", uuid.uuid4().hex))
+    return run_id(context)
 
 
 def _meaning(tool: FunctionTool, arguments: object, error: Exception) -> Exception | None:
