@@ -5,18 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from errcontract import patterns
 from errcontract.contract import Json, Payload, Position, Role, Shape
+from errcontract.knowledge.json_schema import SHAPE_ATTRIBUTES
 from errcontract.views import subschemas
 
-_BOUNDS = {
-    "minimum": "minimum",
-    "maximum": "maximum",
-    "minLength": "min_length",
-    "maxLength": "max_length",
-    "minItems": "min_items",
-    "maxItems": "max_items",
-}
-KEYWORDS = {attribute: keyword for keyword, attribute in _BOUNDS.items()}
-_OTHER_RULES = subschemas.ASSERTIONS - {*_BOUNDS, "type", "enum"}
+BOUNDS = {key: name for key, name in SHAPE_ATTRIBUTES.items() if key.startswith(("min", "max"))}
+_OTHER_RULES = subschemas.ASSERTIONS - {*BOUNDS, "type", "enum"}
 _RULES = subschemas.ASSERTIONS | {"format"}
 
 
@@ -152,7 +145,7 @@ def _take_own(schema: dict[str, Json], name: str) -> Shape:
             schema["maximum"] = min(most, schema.get("maximum", most))
     bounds: dict[str, Json] = {
         attribute: schema[key] if key == attribute else int(schema[key])
-        for key, attribute in _BOUNDS.items()
+        for key, attribute in BOUNDS.items()
         if key in schema
     }
     return Shape(

@@ -79,11 +79,9 @@ class Recovery:
                     alternatives=alternatives,
                     effect=effect,
                 )
-                marks = ["marked retryable"] * bool(retryable) + [
-                    "with alternatives"
-                ] * alternatives
-                marks += [f"with effect {effect}"] * bool(effect)
-                plainest.setdefault(self._actions(decide), " ".join([f"{name} failures", *marks]))
+                plainest.setdefault(
+                    self._actions(decide), _described(name, retryable, alternatives, effect)
+                )
             changed = [(self._rule(tools[0], each), each, what) for each, what in plainest.items()]
             for key in (key for key in changed if key[0]):
                 found.setdefault(key, []).extend(tools)
@@ -111,8 +109,10 @@ class Recovery:
         if len(tools) == 1 and self._safety_gained(tools[0]):
             at = self._new.tools[names[0]].at
         shown = names[:_MAX_NAMED]
-        shown += [f"{len(names) - _MAX_NAMED} more"] * (len(names) > _MAX_NAMED)
-        shown += ["any undeclared tool" if self._new.tools else "any tool"] * (None in tools)
+        if len(names) > _MAX_NAMED:
+            shown.append(f"{len(names) - _MAX_NAMED} more")
+        if None in tools:
+            shown.append("any undeclared tool" if self._new.tools else "any tool")
         return Change(rule, at, f"{', '.join(shown)} on {what}: {actions[0]}, now {actions[1]}")
 
     def _of_classifier(self) -> Iterator[Change]:
@@ -134,7 +134,8 @@ class Recovery:
             takes_over = after not in old.categories and second != "retry"
             rule = "" if takes_over else self._rule(None, (first, second))
             told = f"{what} gave {before}, and now gives {after}"
-            told += f": {first}, now {second}" * (first != second)
+            if first != second:
+                told += f": {first}, now {second}"
             yield Change(rule or "classification-changed", new.categories[after].at, told)
         if old.fallback_declared != new.fallback_declared and old.fallback == new.fallback:
             told = f"{new.fallback} is {'now' if new.fallback_declared else 'no longer'} declared"
@@ -149,14 +150,15 @@ class Recovery:
             before, after = (each[match].code if match in each else "" for each in (old, new))
             if before == after:
                 continue
-            told = f"{match.kind} {match.value}" + f" in {match.tool}" * bool(match.tool)
+            told = f"{match.kind} {match.value}" + (f" in {match.tool}" if match.tool else "")
             told += f" gave {before or 'no code'}, and now gives {after or 'no code'}"
             rule = ""
             if before and after:
                 first = self._sides[0].for_code(match.tool, before).action
                 second = self._sides[1].for_code(match.tool, after).action
                 rule = self._rule(None, (first, second))
-                told += f": {first}, now {second}" * bool(rule)
+                if rule:
+                    told += f": {first}, now {second}"
             yield Change(rule or "classification-changed", (new if after else old)[match].at, told)
 
     def _of_guards(self) -> Iterator[Change]:
@@ -173,6 +175,19 @@ class Recovery:
                 yield Change(
                     "wording-changed", guard.at, f"the guard {name} is written differently"
                 )
+
+
+def _described(
+    category: str, retryable: bool | None, alternatives: bool, effect: Effect | None
+) -> str:
+    words = [f"{category} failures"]
+    if retryable:
+        words.append("marked retryable")
+    if alternatives:
+        words.append("with alternatives")
+    if effect:
+        words.append(f"with effect {effect}")
+    return " ".join(words)
 
 
 def _unguarded(guard: Guard, contract: Contract, decisions: Decisions) -> str:

@@ -5,18 +5,14 @@ import math
 from collections.abc import Iterator
 
 from errcontract.contract import Json, JsonType, Shape
-from errcontract.evolution.nodes import KEYWORDS, Node
+from errcontract.evolution.nodes import BOUNDS, Node
 from errcontract.evolution.places import Place
 from errcontract.evolution.rules import Change
 from errcontract.evolution.witnesses import Side, accepts
+from errcontract.knowledge.json_schema import KEYWORDS
 
 _DIRECTIONS: dict[Side, str] = {"old": "narrowed", "new": "widened"}
 _ALL_TYPES = {"string", "integer", "number", "boolean", "array", "object", "null"}
-_BOUND_TYPES = {
-    **dict.fromkeys(("minimum", "maximum"), "integer"),
-    **dict.fromkeys(("min_length", "max_length"), "string"),
-    **dict.fromkeys(("min_items", "max_items"), "array"),
-}
 _MAX_LISTED = 8
 
 
@@ -44,7 +40,9 @@ def shared_types(place: Place) -> set[str]:
 
 
 def _allowed(shape: Shape) -> set[str]:
-    return {*shape.types, *(["integer"] * ("number" in shape.types))} or _ALL_TYPES
+    if "number" in shape.types:
+        return {*shape.types, "integer"}
+    return {*shape.types} or _ALL_TYPES
 
 
 def _enum(place: Place) -> Iterator[Change]:
@@ -58,7 +56,8 @@ def _enum(place: Place) -> Iterator[Change]:
         if not found and finite:
             continue
         listed = ", ".join(json.dumps(each, ensure_ascii=False) for each in found[:_MAX_LISTED])
-        listed += ", ..." * (len(found) > _MAX_LISTED)
+        if len(found) > _MAX_LISTED:
+            listed += ", ..."
         what = listed if own.enum is not None else "values outside a list"
         verb = "no longer allows" if side == "old" else "now allows"
         witness = place.witness(side, found)
@@ -79,14 +78,15 @@ def _named(types: tuple[JsonType, ...]) -> str:
 
 def _bounds(place: Place) -> Iterator[Change]:
     shared = shared_types(place)
-    for name, kind in _BOUND_TYPES.items():
+    for keyword, name in BOUNDS.items():
+        kind = "integer" if KEYWORDS[keyword].about == "number" else KEYWORDS[keyword].about
         before, after = getattr(place.old.own, name), getattr(place.new.own, name)
         if before == after or kind not in shared:
             continue
         old, new = (_room(name, each, whole="number" not in shared) for each in (before, after))
         if old != new:
             side: Side = "old" if new < old else "new"
-            what = f"had {KEYWORDS[name]} {_or_none(before)}, and now has {_or_none(after)}"
+            what = f"had {keyword} {_or_none(before)}, and now has {_or_none(after)}"
             tighter: dict[str, Json] = {name: after if side == "old" else before}
             yield _directed(place, "bound", side, what, Shape(**tighter))
 

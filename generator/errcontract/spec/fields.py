@@ -6,6 +6,7 @@ from dataclasses import replace
 from errcontract import names, patterns
 from errcontract.contract import FREE_FORM_ROLES, Field, Json, Role, Shape
 from errcontract.knowledge.decisions import ROUTING_ROLES
+from errcontract.knowledge.json_schema import KEYWORDS
 from errcontract.spec import naming, scalars, syntax
 from errcontract.spec.document import Document, KeyPath
 from errcontract.views import values
@@ -28,12 +29,13 @@ ROLE_SHAPES: dict[Role, Shape] = {
     "empty": Shape(("boolean",)),
 }
 _RANGES = (("minimum", "maximum"), ("min_length", "max_length"), ("min_items", "max_items"))
-_KEYWORD_TYPES = {
-    **dict.fromkeys(("minimum", "maximum"), ("integer", "number")),
-    **dict.fromkeys(("min_length", "max_length", "pattern", "format"), ("string",)),
-    **dict.fromkeys(("items", "min_items", "max_items"), ("array",)),
-    **dict.fromkeys(("fields", "open"), ("object",)),
+_APPLIES_TO = {
+    **{each.attribute: each.about for each in KEYWORDS.values() if each.attribute},
+    "items": "array",
+    "fields": "object",
+    "open": "object",
 }
+"""The one type that each rule of a field says something about."""
 _MAX_LEAST = 100_000
 
 
@@ -172,12 +174,13 @@ class Fields:
         return tuple(kept.values()) or None
 
     def _check_keywords(self, shape: Shape, value: syntax.Value, path: KeyPath) -> None:
-        written = value.model_fields_set & _KEYWORD_TYPES.keys()
+        written = value.model_fields_set & _APPLIES_TO.keys()
         if not written:
             return
+        types = {"number" if each == "integer" else each for each in shape.types}
         for name in sorted(written):
-            if shape.types and not set(_KEYWORD_TYPES[name]) & set(shape.types):
-                key, kind = _key(name), _KEYWORD_TYPES[name][-1]
+            if types and _APPLIES_TO[name] not in types:
+                key, kind = _key(name), _APPLIES_TO[name]
                 message = f"{key!r} has no effect: it applies only to the type {kind}"
                 self.document.warning("unused-rule", (*path, key), message, "remove it")
         for low, high in _RANGES:

@@ -32,7 +32,8 @@ def _blocks(content: Sequence[Block]) -> Iterator[str]:
         elif isinstance(block, blocks.Listing):
             yield markdown.code_block(blocks.visible(block.text), block.language)
         elif isinstance(block, blocks.Heading):
-            yield "### " + f'<a id="{block.anchor}"></a>' * bool(block.anchor) + _line(block.text)
+            anchor = f'<a id="{block.anchor}"></a>' if block.anchor else ""
+            yield f"### {anchor}{_line(block.text)}"
         elif isinstance(block, blocks.Flow):
             yield _flow(block)
         else:
