@@ -146,6 +146,29 @@ _PYTHON_EXCEPTIONS = _table(
     """,
 )
 
+# JavaScript's errors, by their `code`, their `name` or the name of one of their classes.
+_JAVASCRIPT_ERRORS = _table(
+    transient="""
+        TimeoutError APIConnectionError ERR_NETWORK ESOCKETTIMEDOUT ERR_SOCKET_CONNECTION_TIMEOUT
+        ERR_TLS_HANDSHAKE_TIMEOUT ERR_STREAM_PREMATURE_CLOSE ERR_HTTP2_GOAWAY_SESSION
+        UND_ERR_CONNECT_TIMEOUT UND_ERR_HEADERS_TIMEOUT UND_ERR_BODY_TIMEOUT UND_ERR_SOCKET
+        UND_ERR_RES_CONTENT_LENGTH_MISMATCH REQUEST_TIMEOUT CONNECTION_CLOSED
+    """,
+    validation="ERR_INVALID_URL ERR_INVALID_PROTOCOL",
+    permission="ERR_ACCESS_DENIED CredentialsProviderError",
+)
+
+# Node's drivers give gRPC's codes as numbers and SQLite's as names. Both are in numeric order.
+_GRPC_NAMES = """
+    OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
+    PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED
+    INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED
+"""
+_SQLITE_NAMES = """
+    OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL
+    CANTOPEN PROTOCOL EMPTY SCHEMA TOOBIG CONSTRAINT MISMATCH MISUSE NOLFS AUTH FORMAT RANGE NOTADB
+"""
+
 COMMON: dict[str, Json] = {
     "HTTP_STATUSES": _HTTP_STATUSES,
     # Server errors that say the request was not acted on. After any other, it may have been.
@@ -184,4 +207,9 @@ PYTHON: dict[str, Json] = {
     "PACKAGE_ALIASES": {"httpx2": "httpx", "httpcore2": "httpcore", "psycopg2": "psycopg"},
 }
 
-TYPESCRIPT: dict[str, Json] = {}
+TYPESCRIPT: dict[str, Json] = {
+    "ERROR_NAMES": _JAVASCRIPT_ERRORS,
+    "CANCELLATIONS": ["AbortError", "CanceledError", "APIUserAbortError"],
+    "GRPC_NAMES": _GRPC_NAMES.split(),
+    "SQLITE_NAMES": _SQLITE_NAMES.split(),
+}

@@ -8,9 +8,15 @@ import { amended, repair } from "../_envelope/repair.js";
 import { type Envelope, byRole, typed } from "../_envelope/roles.js";
 import { idempotence } from "../_envelope/tools.js";
 import { NAME } from "../_tables/contract.js";
+import { CANCELLATIONS } from "../_tables/failures.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 import { type Diagnosis, type Key, envelopeOf, matched } from "./diagnosis.js";
 import { diagnose, namesOf } from "./libraries.js";
+
+interface Link {
+  readonly error: unknown;
+  readonly diagnosis?: Diagnosis;
+}
 
 /** Stands for a cancellation that nobody who is listening asked for. */
 export const CANCELLED: Diagnosis = {
@@ -21,7 +27,6 @@ export const CANCELLED: Diagnosis = {
 };
 
 const MAX_CAUSES = 50;
-const CANCELLATIONS = ["AbortError", "CanceledError", "APIUserAbortError"];
 
 /**
  * The envelope for something that was thrown. A cancellation is thrown again instead.
@@ -89,11 +94,8 @@ function throughCauses(error: unknown, tool: string | undefined, seen: Set<unkno
 }
 
 /** An error and its causes, outermost first, each with what is known of it. */
-function chainOf(
-  outermost: unknown,
-  seen: Set<unknown>,
-): { error: unknown; diagnosis?: Diagnosis }[] {
-  const chain = [];
+function chainOf(outermost: unknown, seen: Set<unknown>): Link[] {
+  const chain: Link[] = [];
   for (let error = outermost; error && !seen.has(error) && chain.length < MAX_CAUSES;) {
     seen.add(error);
     if (attachedEnvelope(error) || membersOf(error).length > 0) return [...chain, { error }];

@@ -23,11 +23,7 @@ type Fields = ReadonlyMap<string, string>;
 type Member = readonly [name: string, value: string];
 
 const MAX_BODY_DEPTH = 5;
-const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const DATE_FORMS = [
-  /^\w+, (?<day>\d\d?)[ -](?<month>\w{3})[ -](?<year>\d{4}|\d\d) (?<time>\d\d:\d\d:\d\d) (?:GMT|UTC)$/,
-  /^\w+ (?<month>\w{3}) +(?<day>\d\d?) (?<time>\d\d:\d\d:\d\d) (?<year>\d{4})$/,
-];
+const END_OF_DATE = / \d\d:\d\d:\d\d (?:GMT|UTC|\d{4})$/;
 
 /**
  * The envelope for a failed HTTP response.
@@ -58,7 +54,7 @@ export function diagnoseHttp(
   const start = text.slice(0, 2000).toLowerCase();
   const phrased = [...RATE_LIMIT_PHRASES].find(([phrase]) => start.includes(phrase));
   const waitMs =
-    waitOf(fields, members, dateOf(fields.get("date"), now) || now) ??
+    waitOf(fields, members, dateOf(fields.get("date")) || now) ??
     (status === 403 || status === 429 ? phrased?.[1] : undefined);
   const spent = [...QUOTA_HEADERS.keys()].some((name) => fields.get(name) === "0");
   const limited = waitMs === undefined ? status === 403 && spent : status === 403 || status === 413;
@@ -127,7 +123,7 @@ function waits(fields: Fields, members: Member[], now: number): number[] {
   return [
     ...MILLISECOND_HEADERS.map((name) => numberOf(fields.get(name))),
     after.split(",").reduce((most, each) => Math.max(most, numberOf(each.trim())), 0) * 1000,
-    (dateOf(after, now) - now) * 1000,
+    (dateOf(after) - now) * 1000,
     ...resets.map(([, reset]) => untilReset(numberOf(fields.get(reset)), now)),
     ...delays.map(([, value]) => numberOf(value.replace(/s$/, "")) * 1000),
   ];
@@ -144,16 +140,8 @@ function numberOf(text = ""): number {
 }
 
 /** An HTTP date, in any of its three forms, as epoch seconds. NaN if it is none. */
-function dateOf(text: string | undefined, now: number): number {
-  const found = DATE_FORMS.map((form) => form.exec(text ?? "")?.groups).find(Boolean);
-  const { day, month = "", year: written, time = "" } = found ?? {};
-  const index = MONTHS.indexOf(month.toLowerCase());
-  if (index < 0) return NaN;
-  let year = Number(written);
-  if (year < 100) {
-    // The year with these last digits that is at most fifty years ahead.
-    const latest = new Date(now * 1000).getUTCFullYear() + 50;
-    year = latest - ((latest - year) % 100);
-  }
-  return Date.UTC(year, index, Number(day), ...time.split(":").map(Number)) / 1000;
+function dateOf(text = ""): number {
+  // Date.parse finds a date in almost anything, and takes one with no zone as local time.
+  if (!END_OF_DATE.test(text)) return NaN;
+  return Date.parse(/\d$/.test(text) ? `${text} GMT` : text) / 1000;
 }

@@ -3,35 +3,25 @@
 import { className, isTelling, property } from "../_base/json-values.js";
 import type { FailureKind } from "../_base/rows.js";
 import { before } from "../_base/text.js";
-import { ERRNOS, GRPC_CODES, JSONRPC_CODES, SQLITE_CODES, SQLSTATES } from "../_tables/failures.js";
+import {
+  ERRNOS,
+  ERROR_NAMES,
+  GRPC_CODES,
+  GRPC_NAMES,
+  RPC_CODES,
+  RPC_KINDS,
+  SQLITE_CODES,
+  SQLITE_NAMES,
+  SQLSTATES,
+} from "../_tables/failures.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { diagnoseHttp } from "./http.js";
 
 type Recogniser = (error: object, names: string[]) => Diagnosis | undefined;
 
-/** By an error's `code`, its `name` or the name of one of its classes. */
-const BY_NAME = byKind({
-  transient: `
-    TimeoutError APIConnectionError ERR_NETWORK ESOCKETTIMEDOUT ERR_SOCKET_CONNECTION_TIMEOUT
-    ERR_TLS_HANDSHAKE_TIMEOUT ERR_STREAM_PREMATURE_CLOSE ERR_HTTP2_GOAWAY_SESSION
-    UND_ERR_CONNECT_TIMEOUT UND_ERR_HEADERS_TIMEOUT UND_ERR_BODY_TIMEOUT UND_ERR_SOCKET
-    UND_ERR_RES_CONTENT_LENGTH_MISMATCH REQUEST_TIMEOUT CONNECTION_CLOSED
-  `,
-  validation: "ERR_INVALID_URL ERR_INVALID_PROTOCOL",
-  permission: "ERR_ACCESS_DENIED CredentialsProviderError",
-});
 const BAD_TLS = /^(?:ERR_SSL_|ERR_TLS_CERT_|UNABLE_TO_(?:GET|VERIFY)_|CERT_|EPROTO$)|SELF_SIGNED_/;
 /** All that browsers say about a fetch that got no answer. */
 const NO_ANSWER = /^(?:Failed to fetch|Load failed|NetworkError when attempting to fetch)/;
-const GRPC_NAMES = words(`
-  OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
-  PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED
-  INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED
-`);
-const SQLITE_NAMES = words(`
-  OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL
-  CANTOPEN PROTOCOL EMPTY SCHEMA TOOBIG CONSTRAINT MISMATCH MISUSE NOLFS AUTH FORMAT RANGE NOTADB
-`);
 const RETRY_INFO =
   /google\.rpc\.RetryInfo\x12.\x0a.(?:\x08([\x80-\xff]*.))?(?:\x10([\x80-\xff]*.))?/s;
 const RECOGNISERS: Recogniser[] = [response, grpc, database, jsonRpc, byName];
@@ -62,8 +52,9 @@ export function diagnose(error: unknown): Diagnosis | undefined {
 
 /** Whether an error is MCP's way to ask the client for a visit to a URL, or for a capability. */
 export function isForTheClient(error: unknown): boolean {
+  const asking = [RPC_CODES.get("url_elicitation_required"), RPC_CODES.get("missing_capability")];
   const code = jsonRpcCode(error);
-  return code === -32042 || code === -32021;
+  return code !== undefined && asking.includes(code);
 }
 
 /** The code of a JSON-RPC error, as the MCP SDKs throw them. */
@@ -71,15 +62,6 @@ function jsonRpcCode(error: unknown): number | undefined {
   const code = property(error, "code");
   const isRpc = namesOf(error).some((name) => /^(?:Mcp|Protocol|JSONRPC)Error/i.test(name));
   return isRpc && typeof code === "number" ? code : undefined;
-}
-
-function words(text: string): string[] {
-  return text.trim().split(/\s+/);
-}
-
-function byKind(listed: { [kind in FailureKind]?: string }): ReadonlyMap<string, FailureKind> {
-  const rows = Object.entries(listed) as [FailureKind, string][];
-  return new Map(rows.flatMap(([kind, names]) => words(names).map((name) => [name, kind])));
 }
 
 /** A diagnosis with an error's first line. Later lines are where databases print rows. */
@@ -165,10 +147,12 @@ function jsonRpc(error: object): Diagnosis | undefined {
   const code = jsonRpcCode(error);
   if (code === undefined) return undefined;
   // These two codes mean anything on the wire, but the 1.x client also makes them itself.
+  const timedOut = firstOf(property(error, "data"), "timeout", "maxTotalTimeout");
+  const closed = String(property(error, "message")).endsWith(": Connection closed");
   const isLocal =
-    (code === -32001 && firstOf(property(error, "data"), "timeout", "maxTotalTimeout")) ||
-    (code === -32000 && String(property(error, "message")).endsWith(": Connection closed"));
-  const kind = isLocal ? "transient" : JSONRPC_CODES.get(String(code));
+    (timedOut && code === RPC_CODES.get("request_timeout")) ||
+    (closed && code === RPC_CODES.get("connection_closed"));
+  const kind = isLocal ? "transient" : RPC_KINDS.get(String(code));
   return { ...diagnosed(error, kind), detail: `JSON-RPC ${code}` };
 }
 
@@ -176,7 +160,7 @@ function byName(error: object, names: string[]): Diagnosis | undefined {
   const code = String(property(error, "code"));
   if (BAD_TLS.test(code)) return { ...diagnosed(error), decisive: true };
   const unanswered = error instanceof TypeError && NO_ANSWER.test(error.message);
-  const [kind] = names.flatMap((name) => ERRNOS.get(name) ?? BY_NAME.get(name) ?? []);
+  const [kind] = names.flatMap((name) => ERRNOS.get(name) ?? ERROR_NAMES.get(name) ?? []);
   if (!kind) return unanswered ? diagnosed(error, "transient") : undefined;
   return { ...diagnosed(error, kind), decisive: /^(?:ENOTFOUND|EAI_)/.test(code) };
 }

@@ -33,6 +33,21 @@ export const SQLSTATES: ReadonlyMap<string, FailureKind>;
 /** By primary result code. */
 export const SQLITE_CODES: ReadonlyMap<string, FailureKind>;
 
-export const JSONRPC_CODES: ReadonlyMap<string, FailureKind>;
+/** The error codes of JSON-RPC and MCP, by name. */
+export const RPC_CODES: ReadonlyMap<string, number>;
+
+export const RPC_KINDS: ReadonlyMap<string, FailureKind>;
 
 export const ERRNOS: ReadonlyMap<string, FailureKind>;
+
+/** By an error's `code`, its `name` or the name of one of its classes. */
+export const ERROR_NAMES: ReadonlyMap<string, FailureKind>;
+
+/** The names of errors that are a request to stop. */
+export const CANCELLATIONS: readonly string[];
+
+/** The name of each gRPC code, by its number. */
+export const GRPC_NAMES: readonly string[];
+
+/** The name of each of SQLite's primary result codes, by its number. */
+export const SQLITE_NAMES: readonly string[];
