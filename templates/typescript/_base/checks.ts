@@ -11,7 +11,7 @@ export interface Problem {
 }
 
 const DATE_TIME =
-  /^(\d{4})-(\d\d)-(\d\d)T([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))$/i;
+  /^(\d{4}-\d\d-\d\d)T((?:[01]\d|2[0-3]):[0-5]\d):([0-5]\d|60)(?:\.\d+)?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/i;
 const patterns = new Map<string, RegExp>();
 
 /** A value's problems under a rule. */
@@ -121,11 +121,10 @@ function compiled(source: string): RegExp {
 function isDateTime(text: string): boolean {
   const found = DATE_TIME.exec(text);
   if (!found) return false;
-  const part = (group: number): number => Number(found[group] ?? 0);
-  const [year, month, day] = [part(1), part(2), part(3)];
-  const leapYear = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
-  const days = [31, leapYear ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1] ?? 0;
-  const offset = (found[7] === "-" ? -1 : 1) * (part(8) * 60 + part(9));
-  const endsDay = (part(4) * 60 + part(5) - offset + 1440) % 1440 === 1439;
-  return day >= 1 && day <= days && (part(6) < 60 || endsDay);
+  const [, day = "", minute, second, zone = ""] = found;
+  // Date takes 30 February for a day in March, so the day has to come back as it was written.
+  const midnight = new Date(`${day}T00:00Z`);
+  if (Number.isNaN(midnight.getTime()) || !midnight.toISOString().startsWith(day)) return false;
+  const moment = new Date(`${day}T${minute}${zone.toUpperCase()}`);
+  return second !== "60" || moment.toISOString().includes("T23:59");
 }

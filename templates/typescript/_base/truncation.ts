@@ -33,7 +33,7 @@ export function fitMembers(
     return { key, value, rule, needed, size, least, rank, label: width(key) + 2 };
   });
   const [kept, cuts] = [new Map<string, unknown>(), new Map<string, number>()];
-  const chosen = [];
+  const chosen: typeof members = [];
   let spare = room - 1;
   for (const member of [...members].sort((a, b) => a.rank - b.rank)) {
     if (member.needed || member.label + member.least <= spare) {

@@ -18,7 +18,7 @@ import * as secrets from "../_tables/secrets.js";
 const REDACTED = "[redacted]";
 const SENSITIVE_KEYS = new Set(SENSITIVE.map(loose));
 const SECRET_KEY = new RegExp(secrets.SECRET_KEY, "i");
-const SECRET_TEXTS = secrets.SECRET_TEXTS.map((pattern) => new RegExp(pattern, "gi"));
+const SECRET_TEXTS = [...secrets.SECRET_TEXTS.values()].map((each) => new RegExp(each, "gi"));
 const MAX_ECHOES = 32;
 const SHORTEST_ECHO = 5;
 

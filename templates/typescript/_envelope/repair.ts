@@ -153,7 +153,7 @@ function detailsFit(payload: Members, aside: Members): boolean {
   const [code, name] = [valueOf(payload, "code"), ROLES.details];
   const rule = get(ruleFor(code).properties, name);
   if (name === undefined || !rule || !entryOf(code)?.details) return true;
-  const details = payload.get(name) ?? {};
+  const details = (payload.get(name) ?? {}) as JsonObject;
   const faulty = new Set(check(details, rule).map((problem) => problem.path[0]));
   const sound = Object.fromEntries(entries(details).filter(([key]) => !faulty.has(key)));
   if (!fits(sound, rule)) return false;

@@ -24,7 +24,7 @@ _SHORTEST_ECHO = 5
 def redact_text(text: str) -> str:
     """Text without the credentials in URLs, headers, assignments and well-known token shapes."""
     seen = set(filter(text.lower().__contains__, _CLUES))
-    for pattern, clues in zip(SECRET_TEXTS, SECRET_CLUES, strict=True) if seen else ():
+    for pattern, clues in zip(SECRET_TEXTS.values(), SECRET_CLUES, strict=True) if seen else ():
         if not seen.isdisjoint(clues):
             text = re.sub(pattern, _keep_lead, text, flags=_FLAGS)
     return text

@@ -119,7 +119,7 @@ def _settle_code(payload: Envelope, aside: dict[str, Any]) -> None:
         payload[name] = CATEGORIES[category]["code"]
         if not _details_fit(payload, aside):
             aside |= {details: payload[details]} if details in payload else {}
-            rule = ERRORS[payload[name]]["details"]
+            rule = ERRORS[payload[name]].get("details", {})
             required = rule.get("required", ())
             payload[details] = {key: rule["properties"][key].get("placeholder") for key in required}
 

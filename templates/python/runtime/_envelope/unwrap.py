@@ -30,6 +30,8 @@ class Found(NamedTuple):
     """Whether the failure came as an envelope, not as prose or in another shape."""
     cut: bool = False
     """Whether the envelope's text broke off, so that later fields are lost."""
+    written: Mapping[Any, Any] | None = None
+    """The envelope as it was written, before other spellings of its keys were put right."""
 
 
 def unwrap(value: Any, flagged: bool = False, layer: int = 0) -> Found:
@@ -134,7 +136,7 @@ def _in_mapping(mapping: Mapping[Any, Any], flagged: bool, layer: int) -> Found:
     payload = respelled(mapping)
     known = unchecked_by_role(payload)
     if _is_envelope(payload, known, flagged):
-        return Found(payload, structured=True)
+        return Found(payload, structured=True, written=mapping)
     keys = {loose(key): item for key, item in mapping.items() if isinstance(key, str)}
     raised = _is_raised(keys.get("iserror")) or _is_raised(known.get("flag"))
     inner = _in_wrapper(keys, flagged or raised, layer + 1)

@@ -1,7 +1,7 @@
 """The exception that carries an envelope."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict
 
 from .._base.json_values import to_json
 from .._envelope.defaults import defaults
@@ -17,6 +17,15 @@ CLASS_OF_CATEGORY: dict[str, type["ToolFailure"]] = {}
 CLASS_OF_CODE: dict[str, type["ToolFailure"]] = {}
 
 
+class Origin(TypedDict):
+    """The call that `recover` raised a failure for, as the calls around it need to know it."""
+
+    tool: str | None
+    attempts: int
+    one_step: bool
+    """Whether its effect says nothing about what an enclosing call did before it."""
+
+
 class ToolFailure(Exception):
     """A failure. `envelope` is valid, and `str()` gives it as `dumps` does.
 
@@ -26,6 +35,7 @@ class ToolFailure(Exception):
     """
 
     envelope: Envelope
+    _origin: Origin | None = None
     _category: ClassVar[str]
     _code: ClassVar[str | None] = None
 
