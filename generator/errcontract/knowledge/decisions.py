@@ -16,6 +16,29 @@ ROUTING_ROLES: list[Role] = [
 CAUTION: list[Recovery] = ["retry", "revise", "reroute", "escalate"]
 """From the action that lets a caller do most on its own to the one that lets it do least."""
 
-COMMON: dict[str, Json] = {"ROUTING_ROLES": ROUTING_ROLES, "CAUTION": CAUTION}
+REASONS = {
+    "worked": "The call worked.",
+    "category_escalates": "Failures of the category {category} are escalated.",
+    "reroute": "Take one of the alternatives.",
+    "no_alternative": "There is no alternative to take.",
+    "revise": "Correct the input; do not send it again unchanged.",
+    "revisions_spent": "The revisions are spent.",
+    "not_retryable": "The failure is not retryable.",
+    "not_safe": "The call may have taken effect, so a repeat is not safe.",
+    "attempts_spent": "The attempts are spent.",
+    "past_deadline": "The wait that was asked for is past the deadline.",
+    "retry": "The fault may pass.",
+}
+"""Why each decision is made. `{category}` stands for the failure's."""
+
+CHECK_FIRST = "The call may have taken effect: check the outcome before trying it again."
+"""Ends the message of a failure that is not safe to repeat."""
+
+COMMON: dict[str, Json] = {
+    "ROUTING_ROLES": ROUTING_ROLES,
+    "CAUTION": CAUTION,
+    "REASONS": REASONS,
+    "CHECK_FIRST": CHECK_FIRST,
+}
 PYTHON: dict[str, Json] = {}
 TYPESCRIPT: dict[str, Json] = {}

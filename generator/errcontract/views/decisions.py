@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from errcontract import embedded
 from errcontract.contract import Contract, Effect, Json, Role
+from errcontract.knowledge.decisions import REASONS
 from errcontract.views import tables
 
 
@@ -22,7 +23,7 @@ class Decisions:
         self._contract = contract
         self._roles = {each.role for each in contract.envelope.fields}
         rows, policy = tables.policy_tables(contract), embedded.base().Policy
-        self._policy = policy(rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"])
+        self._policy = policy(rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"], REASONS)
         self._known: dict[tuple[object, ...], Outcome] = {}
 
     def for_code(self, tool: str | None, code: str) -> Outcome:

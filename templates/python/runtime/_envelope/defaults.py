@@ -22,7 +22,9 @@ def defaults(category: str, code: str | None, details: Mapping[str, Any]) -> Env
     )
 
     def fill(found: re.Match[str]) -> str:
-        return found[0][0] if found[1] is None else as_text(given[found[1]])
+        if found[1] is None:  # A doubled brace stands for one.
+            return found[0][0]
+        return as_text(given[found[1]])
 
     return wire(
         flag=True,

@@ -10,8 +10,9 @@ from .._failures.failure import ToolFailure
 from .._failures.lookup import failure_of
 from .._results.providers import json_or_text
 from .._tables.contract import IDEMPOTENT
+from .attempts import Attempts
 from .memory import GuardMemory
-from .recover import _MADE_BY, Recovery
+from .setback import origin_of
 
 _T = TypeVar("_T")
 # Model providers allow neither character in a name, so a tool may be known by either spelling.
@@ -40,7 +41,7 @@ class Call:
         tool = _SPEC_NAMES.get(tool, tool)
         self._tool, self._meaning, self._passes = tool, meaning, passes
         self._memory, self._conversation = memory, conversation
-        self._recovery = Recovery(tool, idempotent, lambda: arguments, passes)
+        self._attempts = Attempts(tool, idempotent, lambda: arguments, passes)
 
     def run(self, attempt: Callable[[], _T]) -> _T:
         def once() -> _T:
@@ -51,7 +52,7 @@ class Call:
             raise meant  # Outside the handler, so that it keeps its own context.
 
         with self._guarded():
-            return self._recovery.run(once)
+            return self._attempts.run(once)
 
     async def run_async(self, attempt: Callable[[], Awaitable[_T]]) -> _T:
         async def once() -> _T:
@@ -62,7 +63,7 @@ class Call:
             raise meant
 
         with self._guarded():
-            return await self._recovery.run_async(once)
+            return await self._attempts.run_async(once)
 
     def fail(self, error: Exception) -> NoReturn:
         """Raises the ToolFailure for an exception that arose where no retry is possible."""
@@ -70,7 +71,7 @@ class Call:
         def attempt() -> NoReturn:
             raise error
 
-        self._recovery.repeatable = False
+        self._attempts.repeatable = False
         self.run(attempt)
 
     @contextmanager
@@ -103,7 +104,7 @@ class Call:
 
 def beneath_recover(error: Exception) -> Exception:
     """What a function raised before `recover`, which knows no SDK, made a failure of it."""
-    while hasattr(error, _MADE_BY) and isinstance(error.__cause__, Exception):
+    while origin_of(error) and isinstance(error.__cause__, Exception):
         error = error.__cause__
     return error
 

@@ -11,7 +11,7 @@ from .._envelope.roles import Envelope, by_role
 from .._envelope.unwrap import unwrap
 from .._results.dumps import dumps
 from .._results.read import read
-from .recover import Recovery, watchers
+from .attempts import Attempts, watchers
 
 _T = TypeVar("_T")
 _SUMMARY_WIDTH = 200
@@ -54,7 +54,7 @@ async def gather(
     gaps: dict[str, Envelope] = {}
 
     async def run(name: str, branch: Awaitable[_T]) -> None:
-        started: list[Recovery] = []
+        started: list[Attempts] = []
         watchers.set(started)
         try:
             async with asyncio.timeout(timeout) as limit:
@@ -77,7 +77,7 @@ async def gather(
 
 
 def _gap(
-    error: BaseException, name: str, waited: float | None, started: list[Recovery]
+    error: BaseException, name: str, waited: float | None, started: list[Attempts]
 ) -> Envelope:
     if waited is not None:
         diagnosis = Diagnosis(

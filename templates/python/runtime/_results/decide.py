@@ -6,6 +6,7 @@ from .._envelope.guards import guard_for
 from .._envelope.policy import policy
 from .._envelope.roles import by_role
 from .._tables.contract import IDEMPOTENT
+from .._tables.decisions import REASONS
 from .read import Reading, read
 
 
@@ -17,7 +18,7 @@ def decide(result: object, *, tool: str | None = None) -> Decision:
     """
     reading = read(result)
     if reading.error is None:
-        return Decision("proceed", 0, "The call worked.")
+        return Decision("proceed", 0, REASONS["worked"])
     guard = guard_tripped(reading, tool)
     return policy.decide(by_role(reading.error), IDEMPOTENT.get(tool or ""), guard)
 
