@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from errcontract.audit import protocol
 from errcontract.audit.checks import RULES
 from errcontract.audit.printing import Printer
 from errcontract.audit.tally import Tally
@@ -124,16 +123,6 @@ RESULTS = [
 
 def test_results():
     assert_rules(RESULTS)
-
-
-def test_the_short_way_into_a_result_finds_what_the_reader_does(build):
-    read = build(ORDERS, "runtime").runtime.read
-    bodies = [each for each, _ in ENVELOPES] + ["", "{}", "{", " {} x", "[]", "null", "text"]
-    wrapped = [rpc(mcp(body, isError=flag)) for body in bodies for flag in (True, False, "yes")]
-    for record in wrapped + [each for each, _ in RESULTS]:
-        body, flagged = protocol.body_of(protocol.result_of(record))
-        unwrapped = {"type": "tool_result", "content": [body], "is_error": flagged}
-        assert repr(read(unwrapped)) == repr(read(record))
 
 
 def test_other_contracts():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from errcontract import api
-from errcontract.audit.checks import Checker, Verdict
+from errcontract.audit.checks import Checker, RecordReport
 from errcontract.audit.printing import Printer
 from errcontract.audit.protocol import Session
 from errcontract.audit.records import Record, read_records
@@ -16,7 +16,7 @@ from errcontract.spec import read_spec
 
 __all__ = ["audit"]
 
-_SKIPPED = Verdict("skipped")
+_SKIPPED = RecordReport("skipped")
 
 
 def audit(files: Iterable[str], spec: Path, form: str) -> int:
@@ -30,9 +30,9 @@ def audit(files: Iterable[str], spec: Path, form: str) -> int:
             name, session, before = "<stdin>" if file == "-" else file, Session(), tally.records
             failures: list[OSError] = []
             for record in _read(file, failures):
-                verdict = _judge(record, session, checker)
-                tally.add(verdict)
-                for rule, message in verdict.faults:
+                report = _judge(record, session, checker)
+                tally.add(report)
+                for rule, message in report.faults:
                     printer.finding(rule, Position(name, record.line, record.column), message)
                 printer.progress()
             if failures:
@@ -55,7 +55,7 @@ def _read(file: str, failures: list[OSError]) -> Iterator[Record]:
         failures.append(error)
 
 
-def _judge(record: Record, session: Session, checker: Checker) -> Verdict:
+def _judge(record: Record, session: Session, checker: Checker) -> RecordReport:
     fault = record.fault
     if not fault:
         try:
@@ -63,4 +63,4 @@ def _judge(record: Record, session: Session, checker: Checker) -> Verdict:
             return checker.judge(record.value, record.size) if is_result else _SKIPPED
         except RecursionError:
             fault = "the record is nested too deeply"
-    return Verdict("unreadable", [("bad-record", fault)])
+    return RecordReport("unreadable", [("bad-record", fault)])

@@ -25,14 +25,12 @@ RULES: dict[str, tuple[Severity, str]] = {
     "no-records": ("warning", "check that the recording worked"),
 }
 _MAX_LISTED = 5
-_MAX_LAYERS = 8
-_CARRIERS = ("result", "error", "content", "text", "json", "structuredContent", "output")
 
 Fault = tuple[str, str]
 """A rule and a message. No message quotes the record, whose keys and values may be secrets."""
 
 
-class Verdict(NamedTuple):
+class RecordReport(NamedTuple):
     """What a record is and what is wrong with it. `code` has been through redaction."""
 
     kind: str
@@ -55,33 +53,31 @@ class Checker:
         ]
         self._declared = {f.name for shape in shapes for s in shape.walk() for f in s.fields}
 
-    def judge(self, record: Json, size: int) -> Verdict:
-        """The verdict on a record that took `size` characters in its file."""
+    def judge(self, record: Json, size: int) -> RecordReport:
+        """The report on a record that took `size` characters in its file."""
         result = protocol.result_of(record)
-        body, flagged = protocol.body_of(result)
-        found = self._runtime.unwrap(body, flagged)
+        found = self._runtime.unwrap(result)
         if found.failure is None:
             return self._success(found.data)
         failure, known = found.failure, self._runtime.unchecked_by_role(found.failure)
-        written = self._as_written(body, failure, 0) if found.structured else None
         faults: list[Fault] = []
-        if not flagged and result is not written and protocol.claims_success(result):
+        if result is not found.written and protocol.claims_success(result):
             faults.append(("failure-as-success", "the result holds a failure, but is not flagged"))
         code = known.get("code")
         in_catalog = isinstance(code, str) and code in self._contract.errors
         clean = self._runtime.redact(failure, self._rule_for(code if in_catalog else None))
         if not found.structured:
             faults.append(("unstructured-error", "the failure has no envelope, so no category"))
-            return Verdict("error", [*faults, *self._content(failure, known, clean, size)])
-        problems = self._runtime.validate(written or failure)
-        faults += self._violation(problems, cut=found.cut) if problems or found.cut else ()
+            return RecordReport("error", [*faults, *self._content(failure, known, clean, size)])
+        problems = self._runtime.validate(found.written)
+        faults += self._violation(problems, cut=found.cut)
         faults += self._advice(known)
         faults += self._content(failure, known, clean, size)
         category = known.get("category")
         if problems or category is None:
             category = (self._runtime.read(record).error or {})[self._names["category"]]
         code = code if in_catalog else clean.get(self._names.get("code"))
-        return Verdict("error", faults, category, code if isinstance(code, str) else None)
+        return RecordReport("error", faults, category, code if isinstance(code, str) else None)
 
     def _content(self, failure: Json, known: Json, clean: Json, size: int) -> Iterator[Fault]:
         """The faults that any failure may have. `clean` is the failure after redaction."""
@@ -97,30 +93,15 @@ class Checker:
         if size > budget and (length := len(self._runtime.encode(failure))) > budget:
             yield "over-budget", f"{length:,} characters, over the budget of {budget:,}"
 
-    def _success(self, data: Json) -> Verdict:
+    def _success(self, data: Json) -> RecordReport:
         kind = "empty" if self._runtime.is_empty(data) else "ok"
         if not isinstance(data, dict) or data.get(self._names.get("flag")) is not False:
-            return Verdict(kind)
+            return RecordReport(kind)
         category = data.get(self._names["category"])
         if isinstance(category, str) and category in self._contract.categories:
             told = f"{self._names['flag']} is false, but it has the category {category}"
-            return Verdict(kind, [("failure-as-success", told)])
-        return Verdict(kind, self._violation(self._runtime.check_success(data), cut=False))
-
-    def _as_written(self, value: Json, failure: Json, layer: int) -> dict[str, Json] | None:
-        """The envelope that the reader found, as it was before its keys were put right."""
-        value = protocol.parsed(value) if isinstance(value, str) else value
-        if isinstance(value, dict):
-            if value == failure or (
-                len(value) == len(failure) and self._runtime.respelled(value) == failure
-            ):
-                return value
-            value = [value[key] for key in _CARRIERS if key in value]
-        if isinstance(value, list) and layer < _MAX_LAYERS:
-            for inner in value:
-                if written := self._as_written(inner, failure, layer + 1):
-                    return written
-        return None
+            return RecordReport(kind, [("failure-as-success", told)])
+        return RecordReport(kind, self._violation(self._runtime.check_success(data), cut=False))
 
     def _violation(self, problems: Sequence[Any] | None, *, cut: bool) -> list[Fault]:
         if cut:
@@ -177,5 +158,6 @@ def _differences(
 
 
 def _some(parts: list[str], separator: str) -> str:
-    more = [f"and {len(parts) - _MAX_LISTED:,} more"] * (len(parts) > _MAX_LISTED)
-    return separator.join(parts[:_MAX_LISTED] + more) or "a key"
+    if len(parts) > _MAX_LISTED:
+        parts = [*parts[:_MAX_LISTED], f"and {len(parts) - _MAX_LISTED:,} more"]
+    return separator.join(parts) or "a key"

@@ -1,12 +1,8 @@
 """What JSON-RPC and MCP put around a tool's result."""
 
-import json
-
 from errcontract.contract import Json
 
 _MAX_PENDING = 10_000
-_PLAIN_RESULT = frozenset({"content", "isError"})
-_decode = json.JSONDecoder().raw_decode
 
 
 class Session:
@@ -41,30 +37,6 @@ def result_of(record: Json) -> Json:
     if isinstance(record, dict) and record.get("jsonrpc") and "error" not in record:
         return record.get("result")
     return record
-
-
-def body_of(result: Json) -> tuple[Json, bool]:
-    """What a plain MCP result's one text says, and its flag. Any other result is itself.
-
-    The reader finds the same unaided, but takes several times as long over the wrapper.
-    """
-    if isinstance(result, dict) and result.keys() <= _PLAIN_RESULT:
-        blocks, flag = result.get("content"), result.get("isError", False)
-        block = blocks[0] if isinstance(blocks, list) and len(blocks) == 1 else None
-        is_text = isinstance(block, dict) and block.get("type") == "text"
-        if block and is_text and isinstance(block.get("text"), str) and isinstance(flag, bool):
-            return parsed(block["text"]), flag
-    return result, False
-
-
-def parsed(text: str) -> Json:
-    """The object that a text holds as JSON, or else the text."""
-    body = text.strip("\n\r\t ")
-    try:
-        value, end = _decode(body) if body.startswith("{") else (text, 0)
-    except (ValueError, RecursionError):
-        return text
-    return value if end == len(body) else text
 
 
 def claims_success(result: Json) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from errcontract.audit.checks import RULES, Verdict
+from errcontract.audit.checks import RULES, RecordReport
 from errcontract.contract import Contract, Json
 
 _MAX_OUTSIDE_CODES = 1000
@@ -24,13 +24,13 @@ class Tally:
         self._categories: Counter[str] = Counter()
         self._codes: Counter[str] = Counter()
 
-    def add(self, verdict: Verdict) -> None:
+    def add(self, report: RecordReport) -> None:
         """Counts a record."""
         self.records += 1
-        self.kinds[verdict.kind] += 1
-        if verdict.kind == "error":
-            self._categories[verdict.category or _NO_CATEGORY] += 1
-        if (code := verdict.code) is not None:
+        self.kinds[report.kind] += 1
+        if report.kind == "error":
+            self._categories[report.category or _NO_CATEGORY] += 1
+        if (code := report.code) is not None:
             if code not in self._codes and code not in self._catalog:
                 full = len(self._codes) >= len(self._catalog) + _MAX_OUTSIDE_CODES
                 code = _OTHER_CODES if full or not _LOOKS_LIKE_CODE.fullmatch(code) else code
@@ -56,7 +56,7 @@ class Tally:
         """The counts as text."""
         data = self.as_json()
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.items() if count)
-        yield f"Records: {self.records:,}" + f" ({kinds})" * bool(kinds)
+        yield f"Records: {self.records:,} ({kinds})" if kinds else "Records: 0"
         for title in ("category", "code", "rule"):
             if counts := data[f"by_{title}"]:
                 yield f"By {title}:"

@@ -2,7 +2,7 @@
 
 from .._base.json_values import encode
 from .._envelope.redact import redact
-from .._envelope.roles import respelled, unchecked_by_role
+from .._envelope.roles import unchecked_by_role
 from .._envelope.success import _check
 from .._envelope.unwrap import unwrap
 from .._envelope.validate import rule_for, validate
@@ -18,7 +18,6 @@ class Runtime:
     rule_for = staticmethod(rule_for)
     check_success = staticmethod(_check)
     unwrap = staticmethod(unwrap)
-    respelled = staticmethod(respelled)
     unchecked_by_role = staticmethod(unchecked_by_role)
     redact = staticmethod(redact)
     encode = staticmethod(encode)
