@@ -53,9 +53,17 @@ _SECRET_TEXTS = {
     "a private key": (r"(-----BEGIN [a-z ]{0,20}PRIVATE KEY-----)[\sa-z0-9+/=\\]+", "-----begin"),
 }
 
+
+def _ascii_spaces(pattern: str) -> str:
+    """JavaScript's class of spaces is wider than Python's ASCII one, so it is spelled out."""
+    return pattern.replace(r"\s{", r"[\s]{").replace(r"\s", r" \t-\r")
+
+
 COMMON: dict[str, Json] = {
     "SECRET_KEY": _SECRET_KEY,
-    "SECRET_TEXTS": {finds: pattern for finds, (pattern, _) in _SECRET_TEXTS.items()},
+    "SECRET_PATTERNS": {
+        finds: _ascii_spaces(pattern) for finds, (pattern, _) in _SECRET_TEXTS.items()
+    },
 }
 PYTHON: dict[str, Json] = {"SECRET_CLUES": [clues.split() for _, clues in _SECRET_TEXTS.values()]}
-TYPESCRIPT: dict[str, Json] = {}
+TYPESCRIPT: dict[str, Json] = {"SECRET_TEXTS": []}

@@ -18,13 +18,13 @@ import * as secrets from "../_tables/secrets.js";
 const REDACTED = "[redacted]";
 const SENSITIVE_KEYS = new Set(SENSITIVE.map(loose));
 const SECRET_KEY = new RegExp(secrets.SECRET_KEY, "i");
-const SECRET_TEXTS = [...secrets.SECRET_TEXTS.values()].map((each) => new RegExp(each, "gi"));
+const SECRET_PATTERNS = [...secrets.SECRET_PATTERNS.values()].map((each) => new RegExp(each, "gi"));
 const MAX_ECHOES = 32;
 const SHORTEST_ECHO = 5;
 
 /** Text without the credentials in URLs, headers, assignments and well-known token shapes. */
 export function redactText(text: string): string {
-  return SECRET_TEXTS.reduce((rest, pattern) => rest.replace(pattern, `$1${REDACTED}`), text);
+  return SECRET_PATTERNS.reduce((rest, pattern) => rest.replace(pattern, `$1${REDACTED}`), text);
 }
 
 /** A copy of JSON data without its secrets, wherever else they are repeated in it. */

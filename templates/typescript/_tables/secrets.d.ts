@@ -4,4 +4,4 @@
 export const SECRET_KEY: string;
 
 /** Patterns by what they find. Group 1 stays, and the rest of the match is the secret. */
-export const SECRET_TEXTS: ReadonlyMap<string, string>;
+export const SECRET_PATTERNS: ReadonlyMap<string, string>;

@@ -8,7 +8,7 @@ from .._base.checks import checker
 from .._base.json_values import loose
 from .._base.rows import Rule
 from .._tables.contract import SENSITIVE
-from .._tables.secrets import SECRET_CLUES, SECRET_KEY, SECRET_TEXTS
+from .._tables.secrets import SECRET_CLUES, SECRET_KEY, SECRET_PATTERNS
 
 REDACTED = "[redacted]"
 
@@ -24,7 +24,7 @@ _SHORTEST_ECHO = 5
 def redact_text(text: str) -> str:
     """Text without the credentials in URLs, headers, assignments and well-known token shapes."""
     seen = set(filter(text.lower().__contains__, _CLUES))
-    for pattern, clues in zip(SECRET_TEXTS.values(), SECRET_CLUES, strict=True) if seen else ():
+    for pattern, clues in zip(SECRET_PATTERNS.values(), SECRET_CLUES, strict=True) if seen else ():
         if not seen.isdisjoint(clues):
             text = re.sub(pattern, _keep_lead, text, flags=_FLAGS)
     return text

@@ -4,7 +4,7 @@
 SECRET_KEY: str
 
 # Patterns by what they find. Group 1 stays, and the rest of the match is the secret.
-SECRET_TEXTS: dict[str, str]
+SECRET_PATTERNS: dict[str, str]
 
 # For each pattern, words of which any match holds one. Looking for them first is far quicker.
 SECRET_CLUES: list[list[str]]
