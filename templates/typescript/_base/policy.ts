@@ -9,6 +9,22 @@ export interface Decision {
   readonly reason: string;
 }
 
+/** Why each decision is made. `{category}` stands for the failure's. */
+export interface Reasons {
+  readonly [other: string]: string;
+  readonly worked: string;
+  readonly category_escalates: string;
+  readonly reroute: string;
+  readonly no_alternative: string;
+  readonly revise: string;
+  readonly revisions_spent: string;
+  readonly not_retryable: string;
+  readonly not_safe: string;
+  readonly attempts_spent: string;
+  readonly past_deadline: string;
+  readonly retry: string;
+}
+
 /** Whether calling again cannot repeat a side effect. */
 export function repeatIsSafe(effect: Effect | undefined, idempotent: boolean | undefined): boolean {
   if (idempotent || effect === "none") return true;
@@ -19,10 +35,12 @@ export function repeatIsSafe(effect: Effect | undefined, idempotent: boolean | u
 export class Policy {
   readonly #categories: ReadonlyMap<string, Category>;
   readonly #budgets: Budgets;
+  readonly #reasons: Reasons;
 
-  constructor(categories: ReadonlyMap<string, Category>, budgets: Budgets) {
+  constructor(categories: ReadonlyMap<string, Category>, budgets: Budgets, reasons: Reasons) {
     this.#categories = categories;
     this.#budgets = budgets;
+    this.#reasons = reasons;
   }
 
   category(name: string): Category {
@@ -43,39 +61,37 @@ export class Policy {
   }
 
   decide(known: RoleValues, idempotent?: boolean, guard?: Guard): Decision {
+    const reasons = this.#reasons;
     if (guard) return escalate(guard.reason);
     switch (this.category(known.category).recovery) {
       case "escalate":
-        return escalate(`Failures of the category ${known.category} are escalated.`);
+        return escalate(reasons.category_escalates.replace("{category}", () => known.category));
       case "reroute":
-        if (!known.alternatives?.length) return escalate("There is no alternative to take.");
-        return { action: "reroute", waitMs: 0, reason: "Take one of the alternatives." };
+        if (!known.alternatives?.length) return escalate(reasons.no_alternative);
+        return { action: "reroute", waitMs: 0, reason: reasons.reroute };
       case "revise":
         if ((known.attempts ?? 1) > this.#budgets.revisions) {
-          return escalate("The revisions are spent.");
+          return escalate(reasons.revisions_spent);
         }
-        return {
-          action: "revise",
-          waitMs: 0,
-          reason: "Correct the input; do not send it again unchanged.",
-        };
+        return { action: "revise", waitMs: 0, reason: reasons.revise };
       case "retry":
         return this.#retry(known, idempotent);
     }
   }
 
   #retry(known: RoleValues, idempotent: boolean | undefined): Decision {
+    const reasons = this.#reasons;
     const { attempts = 1, retry_after_ms: least = 0 } = known;
-    if (!this.invitesRetry(known)) return escalate("The failure is not retryable.");
+    if (!this.invitesRetry(known)) return escalate(reasons.not_retryable);
     if (!repeatIsSafe(known.effect, idempotent)) {
-      return escalate("The call may have taken effect, so a repeat is not safe.");
+      return escalate(reasons.not_safe);
     }
-    if (attempts >= this.#budgets.attempts) return escalate("The attempts are spent.");
+    if (attempts >= this.#budgets.attempts) return escalate(reasons.attempts_spent);
     if (least > this.#budgets.deadline_ms) {
-      return escalate("The wait that was asked for is past the deadline.");
+      return escalate(reasons.past_deadline);
     }
     const waitMs = Math.max(least, this.backoffMs(attempts));
-    return { action: "retry", waitMs, reason: "The fault may pass." };
+    return { action: "retry", waitMs, reason: reasons.retry };
   }
 }
 

@@ -18,6 +18,7 @@ import * as catalog from "../_failures/catalog.js";
 import { CategoryFailure, ToolFailure } from "../_failures/failure.js";
 import { failureIn } from "../_results/read.js";
 import { NAME, POLICY, ROLES } from "../_tables/contract.js";
+import { CHECK_FIRST } from "../_tables/decisions.js";
 
 export interface Call {
   readonly tool: string | undefined;
@@ -37,7 +38,6 @@ interface Setback extends Failure {
   readonly raw: boolean;
 }
 
-const CHECK_FIRST = "The call may have taken effect: check the outcome before trying it again.";
 const NO_QUERY = FIELDS.get(ROLES.attempted_query ?? "")?.placeholder;
 
 /** For each failure thrown here: its tool, its attempts, and whether it speaks for one step only. */

@@ -6,6 +6,7 @@ import { policy } from "../_envelope/policy.js";
 import type { Failure } from "../_envelope/repair.js";
 import { byRole } from "../_envelope/roles.js";
 import { idempotence } from "../_envelope/tools.js";
+import { REASONS } from "../_tables/decisions.js";
 import { failureIn } from "./read.js";
 
 /**
@@ -15,7 +16,7 @@ import { failureIn } from "./read.js";
  */
 export function decide(result: unknown, options: { tool?: string | undefined } = {}): Decision {
   const failure = failureIn(result);
-  if (!failure) return { action: "proceed", waitMs: 0, reason: "The call worked." };
+  if (!failure) return { action: "proceed", waitMs: 0, reason: REASONS.worked };
   return decideFor(failure, options.tool);
 }
 

@@ -1,5 +1,6 @@
 /** What every contract's decisions have in common. */
 
+import type { Reasons } from "../_base/policy.js";
 import type { Recovery, Role } from "../_base/rows.js";
 
 /** The roles that a decision depends on, in the order in which they are sent. */
@@ -7,3 +8,8 @@ export const ROUTING_ROLES: readonly Role[];
 
 /** The recoveries in order. The later, the less that a caller may do on its own. */
 export const CAUTION: readonly Recovery[];
+
+export const REASONS: Reasons;
+
+/** Ends the message of a failure that is not safe to repeat. */
+export const CHECK_FIRST: string;
