@@ -11,7 +11,7 @@ from errcontract.contract import Contract, Output
 from errcontract.diagnostics import Error, Finding, Report, SpecError, suggest
 from errcontract.rendering import templates_folder
 from errcontract.spec import read_spec
-from errcontract.targets import TARGETS, render_target, with_needs
+from errcontract.targets import DEFAULT_TARGETS, TARGETS, render_target, with_needs
 
 DEFAULT_SPEC = Path("spec/errors.yaml")
 _DEFAULT_OUT = Path("generated")
@@ -107,7 +107,9 @@ def _outputs(
         if name not in TARGETS:
             raise Error(f"no target is named {name!r}; {suggest(name, TARGETS)}")
     if out is not None or not contract.outputs:
-        return [Output(_DEFAULT_OUT if out is None else Path(out), tuple(chosen or TARGETS))]
+        return [
+            Output(_DEFAULT_OUT if out is None else Path(out), tuple(chosen or DEFAULT_TARGETS))
+        ]
     if not chosen:
         return list(contract.outputs)
     listed = {each.path: with_needs(each.targets) for each in contract.outputs}

@@ -22,6 +22,7 @@ Role = Literal[
     "category_detail",
     "code",
     "retry_after_ms",
+    "retry_after_s",
     "effect",
     "attempts",
     "details",
@@ -71,7 +72,8 @@ class Shape:
     description: str = ""
     examples: tuple[Json, ...] = ()
     deprecated: bool = False
-    sensitive: bool = False
+    sensitive: bool | None = None
+    """None leaves it to the field's name whether its value is redacted."""
 
     def walk(self) -> "list[Shape]":
         """Every shape within this one, innermost first, and then this one."""
@@ -113,16 +115,23 @@ class Category:
     recovery: Recovery
     code: str | None
     """The code of failures that have none of their own. Set only where a code is required."""
+    status: int
     at: Position = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """Maps an exception, an HTTP status or a SQLSTATE to a code, for one tool or all."""
+    """Maps an exception, an HTTP status, a SQLSTATE or a text to a code, for some tools or all."""
 
-    kind: Literal["exception", "http", "sqlstate"]
+    kind: Literal["exception", "http", "sqlstate", "text"]
     value: str
     tool: str | None
+    """A name, or the start of one followed by `*`."""
+    text: str | None = None
+    body: tuple[tuple[str, str | int | float | bool | None], ...] = ()
+    """JSON pointers and the values at them, sorted."""
+    unflagged: bool = False
+    keep_message: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +150,7 @@ class Error:
     alternatives: tuple[str, ...]
     details: Shape
     matches: tuple[Match, ...]
+    status: int
     at: Position = field(compare=False)
 
     @property
@@ -168,6 +178,13 @@ class Tool:
     name: str
     description: str
     idempotent: bool | None
+    idempotency_key: str | None
+    """The argument that makes a call idempotent, whenever it is given."""
+    aliases: tuple[str, ...]
+    check_with: tuple[str, ...]
+    """The tools that show whether a call of unknown outcome took effect."""
+    opaque: bool
+    """Whether a result with no error flag is data, whatever it looks like."""
     input: Payload | None
     output: Payload | None
     partial_results: Payload | None
@@ -202,6 +219,9 @@ class Policy:
     backoff_initial_ms: int
     backoff_max_ms: int
     max_chars: int
+    pause_ms: int
+    undeclared: Literal["safe", "unsafe"]
+    """Whether a tool that declares nothing may be repeated after a failure with no `effect`."""
     at: Position = field(compare=False)
 
 

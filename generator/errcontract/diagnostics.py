@@ -7,6 +7,7 @@ from bisect import bisect
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from errcontract.contract import Json, Position
@@ -109,23 +110,34 @@ def format_findings(findings: Iterable[Finding], form: str) -> str:
     return "\n".join(each.as_github() if form == "github" else str(each) for each in findings)
 
 
+class Suggester:
+    """Gives hints for words that are not among some choices."""
+
+    def __init__(self, choices: Iterable[str]) -> None:
+        self._known = {choice.casefold(): choice for choice in choices}
+        self._by_start = sorted(self._known)
+        self._by_end = sorted(each[::-1] for each in self._known)
+
+    def hint(self, word: str) -> str:
+        """The nearest choice, or else the first few."""
+        typed = unicodedata.normalize("NFKC", word[:100]).casefold()
+        backwards = _neighbours(typed[::-1], self._by_end)
+        near = {*_neighbours(typed, self._by_start), *(each[::-1] for each in backwards)}
+        if close := difflib.get_close_matches(typed, near, n=1):
+            return f"did you mean {self._known[close[0]]!r}?"
+        if not self._known:
+            return "none is declared"
+        shown = ", ".join(islice(self._known.values(), 20))
+        return f"choose from {shown}{', ...' if len(self._known) > 20 else ''}"
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint for a word that is not one of the choices."""
-    known = {choice.casefold(): choice for choice in choices}
-    typed = unicodedata.normalize("NFKC", word[:100]).casefold()
-    backwards = _neighbours(typed[::-1], [each[::-1] for each in known])
-    near = {*_neighbours(typed, known), *(each[::-1] for each in backwards)}
-    if close := difflib.get_close_matches(typed, near, n=1):
-        return f"did you mean {known[close[0]]!r}?"
-    if not known:
-        return "none is declared"
-    shown = ", ".join(list(known.values())[:20])
-    return f"choose from {shown}{', ...' if len(known) > 20 else ''}"
+    return Suggester(choices).hint(word)
 
 
-def _neighbours(word: str, choices: Iterable[str]) -> list[str]:
+def _neighbours(word: str, ordered: list[str]) -> list[str]:
     """The choices that start most like a word. Comparing it with a whole catalog is slow."""
-    ordered = sorted(choices)
     place = bisect(ordered, word)
     return ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
 

@@ -7,6 +7,7 @@ from itertools import product
 
 from errcontract.contract import Contract, Effect, Guard, Position
 from errcontract.evolution.rules import Change
+from errcontract.views import matches
 from errcontract.views.decisions import Decisions, Outcome
 
 _Actions = tuple[str, str]
@@ -150,7 +151,7 @@ class Recovery:
             before, after = (each[match].code if match in each else "" for each in (old, new))
             if before == after:
                 continue
-            told = f"{match.kind} {match.value}" + (f" in {match.tool}" if match.tool else "")
+            told = matches.describe(match)
             told += f" gave {before or 'no code'}, and now gives {after or 'no code'}"
             rule = ""
             if before and after:

@@ -1,4 +1,4 @@
-"""Resolves the catalog of errors: details, message templates and matches."""
+"""Resolves the catalog of errors: their details, messages and defaults."""
 
 import re
 from collections.abc import Mapping
@@ -9,14 +9,11 @@ from errcontract.diagnostics import suggest
 from errcontract.spec import naming, syntax
 from errcontract.spec.document import Document, KeyPath
 from errcontract.spec.fields import Fields
+from errcontract.spec.matches import resolve_matches
+from errcontract.spec.references import check_reference
 from errcontract.views import values
 
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
-_MATCH_FORMS = {
-    "exception": (r"[^\W\d]\w*(\.[^\W\d]\w*)*", "a class's dotted name, such as httpx.ReadTimeout"),
-    "http": (r"\d{3}", "a status, such as 429"),
-    "sqlstate": (r"[0-9A-Z]{2}([0-9A-Z]{3})?", "five characters such as 40P01, or a class of two"),
-}
 
 
 def resolve_errors(
@@ -51,7 +48,8 @@ def resolve_errors(
             message=(written.message or "").strip() or fallback_message,
             alternatives=tuple(written.alternatives or ()),
             details=details,
-            matches=_matches(document, spec, code, matched),
+            matches=resolve_matches(document, spec, code, matched),
+            status=written.status or (category.status if category else 500),
             at=document.at(path, key=True),
         )
         _check_message(document, error)
@@ -87,48 +85,11 @@ def with_fallback_codes(
     return resolved
 
 
-def check_reference(
-    document: Document, path: KeyPath, name: str | None, declared: Mapping[str, object]
-) -> None:
-    """Reports a tool, category or code that the spec does not declare."""
-    if name is None or name in declared or any(len(each) == 1 for each in document.broken):
-        return
-    kind = "code" if isinstance(path[-1], int) else path[-1]
-    document.error("unknown-name", path, f"no {kind} is named {name!r}", suggest(name, declared))
-
-
 def _details(fields: Fields, written: syntax.Error, path: KeyPath, type_name: str) -> Shape:
     if not written.details:
         return Shape(("object",))
     members = fields.members(written.details, (*path, "details"), type_name)
     return Shape(("object",), fields=members, type_name=fields.types.claim(type_name, path))
-
-
-def _matches(
-    document: Document, spec: syntax.Spec, code: str, matched: dict[Match, str]
-) -> tuple[Match, ...]:
-    resolved = []
-    for index, written in enumerate(spec.errors[code].matches or ()):
-        path = ("errors", code, "matches", index)
-        check_reference(document, (*path, "tool"), written.tool, spec.tools)
-        given = [
-            Match(kind, str(value), written.tool)
-            for kind in ("exception", "http", "sqlstate")
-            if (value := getattr(written, kind)) is not None
-        ]
-        if len(given) != 1:
-            message = "a match takes exactly one of 'exception', 'http' and 'sqlstate'"
-            document.error("match", path, message, "write one match for each")
-            continue
-        match = given[0]
-        form, advice = _MATCH_FORMS[match.kind]
-        if not re.fullmatch(form, match.value):
-            message = f"{match.value!r} is not a valid {match.kind}"
-            document.error("match", (*path, match.kind), message, f"write {advice}")
-        elif matched.setdefault(match, code) != code:
-            document.error("match", path, f"{matched[match]!r} has the same match", "keep one")
-        resolved.append(match)
-    return tuple(resolved)
 
 
 def _check_message(document: Document, error: Error) -> None:

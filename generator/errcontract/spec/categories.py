@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import get_args
 
 from errcontract import names
-from errcontract.contract import Category, FailureKind
+from errcontract.contract import Category, FailureKind, Recovery
 from errcontract.knowledge.decisions import CAUTION
 from errcontract.spec import naming, syntax
 from errcontract.spec.document import Document
+
+_STATUS_OF_RECOVERY = {"retry": 503, "revise": 422, "reroute": 409, "escalate": 500}
 
 
 def resolve_categories(
@@ -28,9 +30,19 @@ def resolve_categories(
             retryable=by_default if written.retryable is None else written.retryable,
             recovery=recovery,
             code=None,
+            status=written.status or _default_status(spec, name, recovery),
             at=document.at(path, key=True),
         )
     return resolved
+
+
+def _default_status(spec: syntax.Spec, name: str, recovery: Recovery) -> int:
+    covering = (key for key, each in spec.categories.items() if "permission" in (each.covers or ()))
+    if spec.categories[name].fallback:
+        return 500
+    if name == next(covering, "permission"):
+        return 403
+    return _STATUS_OF_RECOVERY[recovery]
 
 
 def resolve_fallback(

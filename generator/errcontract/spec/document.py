@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from errcontract.contract import Position
-from errcontract.diagnostics import Finding, Report, SpecError
+from errcontract.diagnostics import Finding, Report, SpecError, Suggester
 
 MAX_BYTES = 10_000_000
 MAX_DEPTH = 64
@@ -55,6 +55,8 @@ class Document:
         self.root: Any = None
         self.broken: set[KeyPath] = set()
         """Places whose fault is already reported, so that what follows from it is not."""
+        self.suggesters: dict[str, Suggester] = {}
+        """For each kind of name. Making one for every misspelling in a large catalog is slow."""
 
     def at(self, path: Sequence[str | int], *, key: bool = False) -> Position:
         """Where a value or its key is, or else the nearest thing around it."""

@@ -19,6 +19,7 @@ ROLE_SHAPES: dict[Role, Shape] = {
     "category_detail": Shape(("string",)),
     "code": Shape(("string",)),
     "retry_after_ms": Shape(("integer",), minimum=0),
+    "retry_after_s": Shape(("number",), minimum=0),
     "effect": Shape(("string",), enum=("none", "unknown")),
     "attempts": Shape(("integer",), minimum=1),
     "details": Shape(("object",)),
@@ -87,7 +88,7 @@ class Fields:
         implied: Shape | None = None,
     ) -> Shape:
         types = tuple(dict.fromkeys(value.type or ()))
-        if implied and not (types and role in FREE_FORM_ROLES):
+        if implied and not _may_declare(role, types):
             types = implied.types
         elif not types and value.fields is not None:
             types = ("object",)
@@ -131,7 +132,7 @@ class Fields:
         def refuse(key: str, why: str) -> None:
             self.document.error("role", (*path, key), why, f"leave out {key!r}", key=True)
 
-        if value.type and role not in FREE_FORM_ROLES and set(value.type) != set(implied.types):
+        if value.type and set(value.type) != set(shape.types):
             refuse("type", f"the role implies the type {implied.types[0]}")
         if (
             shape.enum
@@ -191,6 +192,13 @@ class Fields:
             elif low != "minimum" and (least or 0) > _MAX_LEAST:
                 message = f"{_key(low)!r} is over the limit of {_MAX_LEAST:,}"
                 self.document.error("limit", (*path, _key(low)), message, "lower it")
+
+
+def _may_declare(role: Role | None, types: tuple[str, ...]) -> bool:
+    """Whether a field may have these types in place of those that its role implies."""
+    if role == "retry_after_s":
+        return types == ("integer",)
+    return bool(types) and role in FREE_FORM_ROLES
 
 
 def _key(attribute: str) -> str:

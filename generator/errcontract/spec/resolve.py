@@ -12,7 +12,7 @@ from errcontract.spec import catalog, categories, naming, syntax, tools
 from errcontract.spec.document import Document, Reader
 from errcontract.spec.fields import ROLE_SHAPES, Fields
 from errcontract.spec.payloads import Bundler
-from errcontract.targets import TARGETS
+from errcontract.targets import DEFAULT_TARGETS
 from errcontract.views import values
 
 
@@ -28,6 +28,14 @@ def resolve(document: Document, spec: syntax.Spec, read: Reader) -> Contract:
     code = envelope.role("code")
     if errors and code and code.required:
         kinds = catalog.with_fallback_codes(document, spec, kinds, errors)
+    if not envelope.role("effect") and any(each.recovery == "retry" for each in kinds.values()):
+        message = (
+            "no field can say that a call may have taken effect, so timeouts and the like "
+            "are sent as not retryable unless the tool is idempotent"
+        )
+        document.warning(
+            "no-effect", ("envelope", "fields"), message, "add one with 'role: effect'"
+        )
     bundler = Bundler(document, fields.types, read)
     return Contract(
         name=spec.name,
@@ -133,6 +141,8 @@ def _policy(document: Document, written: syntax.Policy, envelope: Shape) -> Poli
         backoff_initial_ms=backoff.initial,
         backoff_max_ms=backoff.max,
         max_chars=written.max_chars,
+        pause_ms=written.pause_ms,
+        undeclared=written.undeclared,
         at=document.at(["policy"], key=True),
     )
 
@@ -147,5 +157,5 @@ def _outputs(document: Document, spec: syntax.Spec) -> tuple[Output, ...]:
                 "bad-value", ("outputs", index, "path"), message, "use / between folders"
             )
         folder = Path(os.path.normpath(document.path.parent / each.path.replace("\\", "/")))
-        folders.setdefault(folder, []).extend(each.targets or TARGETS)
+        folders.setdefault(folder, []).extend(each.targets or DEFAULT_TARGETS)
     return tuple(Output(path, tuple(dict.fromkeys(chosen))) for path, chosen in folders.items())

@@ -32,6 +32,7 @@ _Some = Annotated[list[_T], BeforeValidator(_listed)]
 _Number = Annotated[Any, BeforeValidator(_number), WithJsonSchema({"type": "number"})]
 _Count = Annotated[int, Field(ge=0, le=2**53)]
 _Positive = Annotated[int, Field(ge=1, le=2**53)]
+_Status = Annotated[int, Field(ge=400, le=599)]
 _Schema = Annotated[Any, WithJsonSchema({"type": ["object", "boolean"]})]
 
 
@@ -58,7 +59,7 @@ class Value(_Section):
     description: str = ""
     examples: list[Any] | None = None
     deprecated: bool = False
-    sensitive: bool = False
+    sensitive: bool | None = None
 
 
 class Member(Value):
@@ -94,16 +95,21 @@ class Category(_Section):
     recovery: Recovery | None = None
     fallback: bool = False
     covers: _Some[FailureKind] | None = None
+    status: _Status | None = None
     symbol: str | None = None
 
 
 class Match(_Section):
-    """Gives this code to an exception, an HTTP status or a SQLSTATE."""
+    """Gives this code to an exception, an HTTP status, a SQLSTATE or a text."""
 
     exception: str | None = None
     http: Annotated[int, Field(ge=100, le=599)] | None = None
     sqlstate: str | None = None
+    text: str | None = None
+    body: dict[str, Any] | None = None
     tool: str | None = None
+    unflagged: bool = False
+    keep_message: bool = False
 
 
 class Error(_Section):
@@ -117,6 +123,7 @@ class Error(_Section):
     alternatives: _Some[str] | None = None
     details: dict[str, Member] | None = None
     matches: list[Match] | None = None
+    status: _Status | None = None
     fallback: bool = False
     deprecated: bool = False
     symbol: str | None = None
@@ -127,6 +134,10 @@ class Tool(_Section):
 
     description: str = ""
     idempotent: bool | None = None
+    idempotency_key: Annotated[str, Field(min_length=1)] | None = None
+    aliases: _Some[str] | None = None
+    check_with: _Some[str] | None = None
+    opaque: bool = False
     input: _Schema = None
     output: _Schema = None
     partial_results: _Schema = None
@@ -158,10 +169,12 @@ class Policy(_Section):
     deadline_ms: _Positive = 30000
     backoff_ms: Backoff | None = None
     max_chars: Annotated[int, Field(ge=200, le=2**53)] = 8000
+    pause_ms: _Count = 60000
+    undeclared: Literal["safe", "unsafe"] = "safe"
 
 
 class Output(_Section):
-    """A folder, relative to the spec, and the targets to write there. The default is all."""
+    """A folder, relative to the spec, and the targets to write there. Some targets are opt-in."""
 
     path: Annotated[str, Field(min_length=1)]
     targets: Annotated[_Some[_TargetName], Field(min_length=1)] | None = None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from errcontract.contract import Contract
 from errcontract.diagnostics import Report
 
-__all__ = ["TARGETS", "render_target", "with_needs"]
+__all__ = ["DEFAULT_TARGETS", "TARGETS", "render_target", "with_needs"]
 
 
 class Target(NamedTuple):
@@ -16,6 +16,7 @@ class Target(NamedTuple):
     render: str
     folder: str
     needs: tuple[str, ...] = ()
+    opt_in: bool = False
 
 
 TARGETS = {
@@ -32,7 +33,9 @@ TARGETS = {
     "pydantic-ai": Target("adapters:pydantic_ai", "python", needs=("runtime",)),
     "openai-agents": Target("adapters:openai_agents", "python", needs=("runtime",)),
     "typescript": Target("typescript:render", "typescript"),
+    "redis": Target("adapters:redis", "python", needs=("runtime",), opt_in=True),
 }
+DEFAULT_TARGETS = tuple(name for name, target in TARGETS.items() if not target.opt_in)
 
 
 def with_needs(names: Iterable[str]) -> list[str]:

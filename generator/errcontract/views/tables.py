@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from errcontract.contract import Contract, Error, Json
-from errcontract.views import report, values
+from errcontract.views import matches, report, tool_names, values
 
 
 def contract_tables(contract: Contract, pattern: Callable[[str], str]) -> dict[str, Json]:
@@ -14,11 +14,7 @@ def contract_tables(contract: Contract, pattern: Callable[[str], str]) -> dict[s
     fields = (*contract.success.fields, *contract.envelope.fields)
     shapes = [contract.envelope, *(error.details for error in contract.errors.values())]
     declared = (each for shape in shapes for inner in shape.walk() for each in inner.fields)
-    matches = [
-        {"kind": match.kind, "value": match.value, "tool": match.tool, "code": error.code}
-        for error in contract.errors.values()
-        for match in error.matches
-    ]
+    aliases = {alias: tool.name for tool in contract.tools.values() for alias in tool.aliases}
     return {
         "NAME": contract.name,
         "ROLES": {each.role: each.name for each in fields if each.role},
@@ -27,8 +23,8 @@ def contract_tables(contract: Contract, pattern: Callable[[str], str]) -> dict[s
         **policy_tables(contract),
         "FALLBACK": contract.fallback,
         "CATEGORY_OF_KIND": dict(contract.category_of_kind),
-        # Those for one tool come first, so that they win.
-        "MATCHES": sorted(matches, key=lambda match: match["tool"] is None),
+        "TOOL_NAMES": tool_names.spellings(contract) | aliases,
+        "MATCHES": matches.table(contract),
         "SENSITIVE": sorted({each.name for each in declared if each.shape.sensitive}),
         "REPORT_ARGUMENTS": {
             each.name: {"field": each.field.name, "encoded": each.encoded}
@@ -44,10 +40,25 @@ def policy_tables(contract: Contract) -> dict[str, Json]:
     policy = contract.policy
     return {
         "CATEGORIES": {
-            name: {"retryable": each.retryable, "recovery": each.recovery, "code": each.code}
+            name: {
+                "retryable": each.retryable,
+                "recovery": each.recovery,
+                "code": each.code,
+                "status": each.status,
+            }
             for name, each in contract.categories.items()
         },
         "IDEMPOTENT": {name: tool.idempotent for name, tool in contract.tools.items()},
+        "TOOLS": {
+            name: {
+                "idempotent": tool.idempotent,
+                "idempotency_key": tool.idempotency_key,
+                "check_with": list(tool.check_with),
+                "opaque": tool.opaque,
+                "errors": list(tool.errors),
+            }
+            for name, tool in contract.tools.items()
+        },
         "GUARDS": [
             {
                 "name": guard.name,
@@ -65,6 +76,8 @@ def policy_tables(contract: Contract) -> dict[str, Json]:
             "backoff_initial_ms": policy.backoff_initial_ms,
             "backoff_max_ms": policy.backoff_max_ms,
             "max_chars": policy.max_chars,
+            "pause_ms": policy.pause_ms,
+            "undeclared": policy.undeclared,
         },
     }
 
@@ -74,6 +87,7 @@ def _error(error: Error, pattern: Callable[[str], str]) -> dict[str, Json]:
         "category": error.category,
         "retryable": error.retryable,
         "message": error.message,
+        "status": error.status,
     }
     if error.effect:
         row["effect"] = error.effect

@@ -46,8 +46,8 @@ def rule(shape: Shape, pattern: Callable[[str], str], *, placeholders: bool) -> 
         data["additionalProperties"] = False
     elif shape.values:
         data["additionalProperties"] = rule(shape.values, pattern, placeholders=placeholders)
-    if shape.sensitive:
-        data["sensitive"] = True
+    if shape.sensitive is not None:
+        data["sensitive"] = shape.sensitive
     return data
 
 

@@ -44,7 +44,8 @@ export class Policy {
   }
 
   category(name: string): Category {
-    return this.#categories.get(name) ?? { retryable: false, recovery: "escalate", code: null };
+    const unknown: Category = { retryable: false, recovery: "escalate", code: null, status: 500 };
+    return this.#categories.get(name) ?? unknown;
   }
 
   /** Whether a failure is of a kind that is retried, budgets and safety aside. */

@@ -22,7 +22,7 @@ export interface Rule {
   readonly properties?: Readonly<Record<string, Rule>>;
   readonly required?: readonly string[];
   readonly additionalProperties?: Rule | false;
-  readonly sensitive?: true;
+  readonly sensitive?: boolean;
   /** A valid value that claims nothing, for a required field that has none. */
   readonly placeholder?: unknown;
 }
@@ -36,6 +36,7 @@ export interface RoleValues {
   category_detail?: string;
   code?: string;
   retry_after_ms?: number;
+  retry_after_s?: number;
   effect?: Effect;
   attempts?: number;
   details?: unknown;
@@ -58,17 +59,28 @@ export interface Category {
   readonly recovery: Recovery;
   /** The code of failures that have none of their own, where one is required. */
   readonly code: string | null;
+  readonly status: number;
 }
 
 export interface CatalogEntry {
   readonly category: string;
   readonly retryable: boolean;
   readonly message: string;
+  readonly status: number;
   readonly effect?: Effect;
   readonly alternatives?: readonly string[];
   readonly details?: Rule;
   /** The wire name of each detail, by the option that sets it. */
   readonly keywords?: Readonly<Record<string, string>>;
+}
+
+/** A tool of the spec. `idempotent` is null where the spec does not say. */
+export interface Tool {
+  readonly idempotent: boolean | null;
+  readonly idempotency_key: string | null;
+  readonly check_with: readonly string[];
+  readonly opaque: boolean;
+  readonly errors: readonly string[];
 }
 
 export interface Guard {
@@ -93,6 +105,8 @@ export interface Budgets {
   readonly backoff_initial_ms: number;
   readonly backoff_max_ms: number;
   readonly max_chars: number;
+  readonly pause_ms: number;
+  readonly undeclared: "safe" | "unsafe";
 }
 
 export interface ReportArgument {

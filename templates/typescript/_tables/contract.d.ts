@@ -14,6 +14,11 @@ export const CATEGORIES: ReadonlyMap<string, rows.Category>;
 
 export const IDEMPOTENT: ReadonlyMap<string, boolean | null>;
 
+export const TOOLS: ReadonlyMap<string, rows.Tool>;
+
+/** The declared tool for each of its names: its own, its aliases, and those that providers give it. */
+export const TOOL_NAMES: ReadonlyMap<string, string>;
+
 export const GUARDS: readonly rows.Guard[];
 
 export const POLICY: rows.Budgets;

@@ -26,8 +26,9 @@ def _rows(shape: Shape, prefix: str) -> Iterator[list[Line]]:
         inner, name = field.shape, prefix + field.name
         in_catalog = field.role == "code" and inner.enum is not None
         kind = "a code of the catalog" if in_catalog else _kind(inner)
-        notes = ["Deprecated." * inner.deprecated, inner.description]
-        notes.append("Sensitive: redacted when sent." * inner.sensitive)
+        notes = ["Deprecated." if inner.deprecated else "", inner.description]
+        if inner.sensitive:
+            notes.append("Sensitive: redacted when sent.")
         yield [Code(name), kind, "yes" if field.required else "no", " ".join(filter(None, notes))]
         while inner.items and not inner.fields:
             inner, name = inner.items, f"{name}[]"
@@ -44,5 +45,5 @@ def _kind(shape: Shape) -> list[Span]:
             spans += [f"; {keyword} ", Code(str(value))]
     for label, inner in (("; each item: ", shape.items), ("; each value: ", shape.values)):
         if inner:
-            spans += [label, *_kind(inner), " (sensitive)" * inner.sensitive]
+            spans += [label, *_kind(inner), " (sensitive)" if inner.sensitive else ""]
     return [*spans, "; no other keys"] if shape.closed else spans

@@ -22,6 +22,7 @@ class RoleValues(TypedDict, total=False):
     category_detail: str
     code: str
     retry_after_ms: int
+    retry_after_s: float
     effect: Effect
     attempts: int
     details: dict[str, Any]
@@ -38,6 +39,7 @@ class Category(TypedDict):
     recovery: RecoveryAction
     code: str | None
     """The code of failures that have none of their own, where one is required."""
+    status: int
 
 
 class CatalogEntry(TypedDict):
@@ -46,9 +48,20 @@ class CatalogEntry(TypedDict):
     category: str
     retryable: bool
     message: str
+    status: int
     effect: NotRequired[Effect]
     alternatives: NotRequired[list[str]]
     details: NotRequired[Rule]
+
+
+class Tool(TypedDict):
+    """A tool of the spec. `idempotent` is None where the spec does not say."""
+
+    idempotent: bool | None
+    idempotency_key: str | None
+    check_with: list[str]
+    opaque: bool
+    errors: list[str]
 
 
 class Guard(TypedDict):
@@ -79,6 +92,8 @@ class Budgets(TypedDict):
     backoff_initial_ms: int
     backoff_max_ms: int
     max_chars: int
+    pause_ms: int
+    undeclared: Literal["safe", "unsafe"]
 
 
 class ReportArgument(TypedDict):

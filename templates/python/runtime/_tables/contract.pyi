@@ -9,6 +9,7 @@ from .._base.rows import (
     Match,
     ReportArgument,
     Rule,
+    Tool,
 )
 
 NAME: str
@@ -23,6 +24,11 @@ SUCCESS: Rule
 CATEGORIES: dict[str, Category]
 
 IDEMPOTENT: dict[str, bool | None]
+
+TOOLS: dict[str, Tool]
+
+# The declared tool for each of its names: its own, its aliases, and those that providers give it.
+TOOL_NAMES: dict[str, str]
 
 GUARDS: list[Guard]
 
