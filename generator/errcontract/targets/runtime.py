@@ -31,7 +31,7 @@ _HOMES = {
     "dumps": "_results.dumps",
     "from_report": "_results.providers",
     "gather": "_recovery.gather",
-    "no_waiting": "_recovery.recover",
+    "no_waiting": "_recovery.scope",
     "read": "_results.read",
     "recover": "_recovery.recover",
     "success": "_envelope.success",
