@@ -1,8 +1,77 @@
-/** What the spec says of a tool. */
+/**
+ * Which declared tool a name stands for, and whether a call of it is idempotent.
+ *
+ * Frameworks put prefixes on a tool's name. A name that only ends in a declared one may be another
+ * tool altogether, so it takes on what adds caution and nothing that makes a repeat safe.
+ */
 
-import { IDEMPOTENT } from "../_tables/contract.js";
+import { get, isObject } from "../_base/json-values.js";
+import type { Tool } from "../_base/rows.js";
+import { POLICY, TOOLS, TOOL_NAMES } from "../_tables/contract.js";
 
-/** Whether a tool is idempotent, if the spec says. */
-export function idempotence(tool: string | undefined): boolean | undefined {
-  return IDEMPOTENT.get(tool ?? "") ?? undefined;
+/** What is known of one call of a tool, beside its name. */
+export interface Evidence {
+  /** By name. They may hold an idempotency key. */
+  readonly arguments?: unknown;
+  /** What the caller says, which overrules all else. */
+  readonly stated?: boolean | undefined;
+}
+
+const LONGEST_NAME = [...TOOL_NAMES.keys()].reduce((most, name) => Math.max(most, name.length), 0);
+
+/** The declared tool that a name certainly stands for. */
+export function declaredName(tool: string | undefined): string | undefined {
+  if (tool === undefined) return undefined;
+  return TOOL_NAMES.get(tool) ?? TOOL_NAMES.get(tool.replace(/^mcp__.*?__/s, ""));
+}
+
+/** One name for all the certain names of a tool. */
+export function canonicalName(tool: string): string {
+  return declaredName(tool) ?? tool;
+}
+
+/** The declared tools that a name may stand for: the certain one, or those that it ends in. */
+export function possibleNames(tool: string | undefined): string[] {
+  const certain = declaredName(tool);
+  if (certain !== undefined) return [certain];
+  const tail = (tool ?? "").slice(-LONGEST_NAME - 2);
+  const endings = [...tail.matchAll(/[^\p{L}\p{N}](?=(.*))/gsu)].map((found) => found[1] ?? "");
+  return [...new Set(endings.flatMap((ending) => TOOL_NAMES.get(ending) ?? []))];
+}
+
+/** Whether the spec says that a tool's unflagged results are always data. */
+export function isOpaque(tool: string | undefined): boolean {
+  return certainRow(tool)?.opaque ?? false;
+}
+
+/** The declared tools that show whether a call of this one took effect. */
+export function checkWith(tool: string | undefined): string[] {
+  return possibleRows(tool).flatMap((row) => row.check_with);
+}
+
+/**
+ * Whether a call is idempotent, or undefined if nothing says.
+ *
+ * The first that speaks wins: what the caller stated, the spec, the tool's MCP hints, and the
+ * spec's policy for undeclared tools.
+ */
+export function idempotence(tool: string | undefined, call: Evidence = {}): boolean | undefined {
+  const undeclared = tool && POLICY.undeclared === "unsafe" ? false : undefined;
+  return call.stated ?? bySpec(tool, call.arguments) ?? undeclared;
+}
+
+function bySpec(tool: string | undefined, given: unknown): boolean | undefined {
+  const row = certainRow(tool);
+  if (row?.idempotency_key) return isObject(given) && (get(given, row.idempotency_key) ?? "") !== "";
+  if (row) return row.idempotent ?? undefined;
+  const writes = possibleRows(tool).some((x) => x.idempotent === false || x.idempotency_key);
+  return writes ? false : undefined;
+}
+
+function certainRow(tool: string | undefined): Tool | undefined {
+  return TOOLS.get(declaredName(tool) ?? "");
+}
+
+function possibleRows(tool: string | undefined): Tool[] {
+  return possibleNames(tool).flatMap((name) => TOOLS.get(name) ?? []);
 }
