@@ -18,6 +18,8 @@ interface Memory {
 
 interface Scope {
   conversation?: string | undefined;
+  arguments?: unknown;
+  idempotent?: boolean | undefined;
 }
 
 /**

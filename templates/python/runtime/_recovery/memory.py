@@ -24,12 +24,22 @@ class GuardMemory:
         self._lock = threading.Lock()
         self._conversations: dict[str, State] = {}
 
-    def check(self, tool: str, *, conversation: str = "") -> Envelope | None:
+    def check(
+        self, tool: str, *, conversation: str = "", arguments: object = None
+    ) -> Envelope | None:
         """The failure to answer with if the tool is blocked, or None if it may run."""
         with self._lock:
             return refusal(self._conversations.get(conversation, {}), tool)
 
-    def record(self, tool: str, result: object, *, conversation: str = "") -> Envelope | None:
+    def record(
+        self,
+        tool: str,
+        result: object,
+        *,
+        conversation: str = "",
+        arguments: object = None,
+        idempotent: bool | None = None,
+    ) -> Envelope | None:
         """Notes a call's result. Gives the failure to pass on, or None if there was none."""
         reading = read(result)
         with self._lock:
