@@ -1,5 +1,6 @@
 """What many tests need: specs, generated packages, and the tools that check generated code."""
 
+import copy
 import importlib
 import json
 import os
@@ -28,6 +29,7 @@ MINIMAL = GOLDENS / "minimal" / "errors.yaml"
 GOLDEN_SPECS = {"minimal": MINIMAL, "orders": ORDERS, "renamed": RENAMED}
 MCP1_PYTHON = ROOT / ".venv-mcp1" / "bin" / "python"
 
+GONE = object()
 _copies = count()
 
 
@@ -46,6 +48,21 @@ def rows(name):
 def spec_data(path=STARTER):
     """A spec as data, to change and hand to `write_spec`."""
     return yaml.safe_load(path.read_text("utf-8"))
+
+
+def edited(edits, base):
+    """A copy of a spec's data with values set, or GONE, at dotted paths."""
+    spec = copy.deepcopy(base)
+    for path, value in edits.items():
+        *steps, last = path.split(".")
+        node = spec
+        for step in steps:
+            node = node[step]
+        if value is GONE:
+            del node[last]
+        else:
+            node[last] = copy.deepcopy(value)
+    return spec
 
 
 def write_spec(folder, spec, name="errors.yaml"):

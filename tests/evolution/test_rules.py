@@ -1,19 +1,18 @@
 """Each rule of `diff`, with every payload judged by an independent validator."""
 
-import copy
 import json
 import random
 
 import jsonschema_rs
 import pytest
 
+import support
 from errcontract.diagnostics import Report
 from errcontract.evolution.rules import RULES
 from errcontract.spec import read_spec
 from errcontract.targets import render_target
-from support import MINIMAL, ORDERS, RENAMED, ROOT, STARTER, cli, spec_data, write_spec
+from support import GONE, MINIMAL, ORDERS, RENAMED, ROOT, STARTER, cli, spec_data, write_spec
 
-GONE = object()
 BASE = spec_data(ORDERS)
 E = "envelope.fields."
 D = "errors.REFUND_OVER_CAP.details."
@@ -22,17 +21,7 @@ WIRE_RULES = ("field", "narrowed", "widened", "object-", "wire-", "pattern-", "c
 
 
 def edited(edits, base=BASE):
-    spec = copy.deepcopy(base)
-    for path, value in edits.items():
-        *steps, last = path.split(".")
-        node = spec
-        for step in steps:
-            node = node[step]
-        if value is GONE:
-            del node[last]
-        else:
-            node[last] = value
-    return spec
+    return support.edited(edits, base)
 
 
 def judge(path, of):

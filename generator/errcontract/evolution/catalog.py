@@ -59,6 +59,10 @@ def _kept_category(old: Category, new: Category) -> Iterator[Change]:
     yield from _renamed(label, old.symbol, new.symbol, new.at)
     yield from _reworded(label, old.description, new.description, new.at)
     yield from _settings(label, old, new, ("recovery", "retryable", "code"))
+    if old.recovery == new.recovery:
+        yield from _status(label, old, new)
+    else:  # Another recovery is a break already, and brings its own default status.
+        yield from _settings(label, old, new, ("status",))
 
 
 def code_changes(old: Loaded, new: Loaded) -> Iterator[Change]:
@@ -86,7 +90,11 @@ def _kept_code(old: Loaded, new: Loaded, before: Error, after: Error) -> Iterato
     failures = old.of_code(code), new.of_code(code)
     if before.category != after.category:
         what = f"{label} moved from {before.category} to {after.category}"
+        if before.status != after.status:
+            what += f", and from the HTTP status {before.status} to {after.status}"
         yield Change("code-moved", after.at, what, _sample("old", *failures))
+    elif _has_own_status(old.contract, before) or _has_own_status(new.contract, after):
+        yield from _status(label, before, after)
     if after.deprecated and not before.deprecated:
         yield Change("deprecated", after.at, f"{label} is now deprecated")
     yield from _renamed(label, before.type_name, after.type_name, after.at)
@@ -98,6 +106,16 @@ def _kept_code(old: Loaded, new: Loaded, before: Error, after: Error) -> Iterato
     yield from _settings(label, before, after, ("retryable", "effect"))
     names = (each.contract.wire_name("details") or "" for each in (old, new))
     yield from payload_changes(root_of("error", code, *failures).member(*names))
+
+
+def _has_own_status(contract: Contract, error: Error) -> bool:
+    return error.status != contract.categories[error.category].status
+
+
+def _status(label: str, old: Category | Error, new: Category | Error) -> Iterator[Change]:
+    if old.status != new.status:
+        what = f"{label} had the HTTP status {old.status}, and now has {new.status}"
+        yield Change("status-changed", new.at, what)
 
 
 def tool_changes(old: Contract, new: Contract) -> Iterator[Change]:

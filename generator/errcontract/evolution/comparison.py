@@ -10,6 +10,7 @@ from errcontract.contract import Contract
 from errcontract.diagnostics import Finding, format_findings, printable
 from errcontract.evolution import catalog
 from errcontract.evolution.recovery import Recovery
+from errcontract.evolution.repeats import repeat_changes
 from errcontract.evolution.rules import Bump, Change
 from errcontract.evolution.versions import Loaded
 
@@ -84,6 +85,7 @@ def compare(old: Contract, new: Contract) -> Comparison:
             *catalog.code_changes(before, after),
             *catalog.tool_changes(old, new),
             *Recovery(old, new).changes(),
+            *repeat_changes(old, new),
         ]
     return Comparison(changes, old.version, new.version)
 

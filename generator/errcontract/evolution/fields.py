@@ -1,5 +1,6 @@
 """Rules for the keys of objects, and the walk through a payload that applies every rule."""
 
+import json
 from collections import deque
 from collections.abc import Iterator
 
@@ -9,6 +10,7 @@ from errcontract.evolution.places import Place
 from errcontract.evolution.rules import Change
 from errcontract.evolution.values import shared_types, value_changes
 from errcontract.evolution.witnesses import ABSENT, Side, example
+from errcontract.views.values import problem
 
 _Pair = tuple[Member, Member]
 _LISTED_ELSEWHERE = ("category", "code")
@@ -146,10 +148,18 @@ def _annotations(place: Place) -> Iterator[Change]:
         yield place.change("sensitive-dropped", "is no longer sensitive, so it is sent unredacted")
     if new.sensitive and not old.sensitive:
         yield place.change("sensitive-added", "is now sensitive, so it is redacted")
+    if place.old.default and place.new.default and not _is_same_default(place):
+        before, after = (json.dumps(each.default[0]) for each in (place.old, place.new))
+        yield place.change("default-changed", f"had the default {before}, and now has {after}")
     if new.deprecated and not old.deprecated:
         yield place.change("deprecated", "is now deprecated")
     if _words(old) != _words(new) or (old.deprecated and not new.deprecated):
         yield place.change("wording-changed", "is described differently")
+
+
+def _is_same_default(place: Place) -> bool:
+    """Whether the defaults are equal as JSON: 1 is 1.0, but not true."""
+    return not problem(Shape(enum=place.old.default), place.new.default[0])
 
 
 def _words(shape: Shape) -> tuple[object, ...]:

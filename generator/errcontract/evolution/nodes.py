@@ -25,6 +25,8 @@ class Node:
     values: "Node | None" = None
     unread: dict[str, Json] = field(default_factory=dict)
     """Keywords that the spec's own fields cannot say, with the definitions that they refer to."""
+    default: tuple[Json, ...] = ()
+    """The value that a tool's schema gives a key that is left out, if it gives one."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class _SchemaReader:
     def _fill(self, node: Node, written: Json) -> None:
         schema, name = self._flattened(written)
         node.own = _take_own(schema, name)
+        node.default = (schema["default"],) if "default" in schema else ()
         required = schema.pop("required", [])
         # Other keywords decide which items and keys these two apply to.
         if "items" in schema and "prefixItems" not in schema:

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import product
 
 from errcontract.contract import Contract, Effect, Guard, Position
+from errcontract.evolution.classification import classification_changes
 from errcontract.evolution.rules import Change
-from errcontract.views import matches
 from errcontract.views.decisions import Decisions, Outcome
 
 _Actions = tuple[str, str]
@@ -25,14 +25,23 @@ class Recovery:
     def __init__(self, old: Contract, new: Contract) -> None:
         self._old, self._new = old, new
         roomy = replace(new.policy, attempts=2, revisions=1)
-        self._sides = [Decisions(replace(each, policy=roomy)) for each in (old, new)]
+        self._sides = [
+            Decisions(replace(each, policy=replace(roomy, undeclared=each.policy.undeclared)))
+            for each in (old, new)
+        ]
         self._listing: dict[str, dict[str, None]] = {}
         # Tools that are alike in all that a decision depends on are decided once.
-        guarded = {guard.tool for guard in (*old.guards, *new.guards)}
-        groups: dict[object, _Tools] = {(None, None): [None]}
+        guards: dict[str | None, set[object]] = {}
+        for side, contract in enumerate((old, new)):
+            for guard in contract.guards:
+                guards.setdefault(guard.tool, set()).add((side, guard.category, guard.code))
+        groups: dict[object, _Tools] = {}
+        # A decision that names no tool is that of an undeclared one, unless those are unsafe.
+        is_alike = old.policy.undeclared == new.policy.undeclared == "safe"
+        groups[(None, None, frozenset()) if is_alike else None] = [None]
         for name in (name for name in new.tools if name in old.tools):
             before, after = old.tools[name], new.tools[name]
-            key = name if name in guarded else (before.idempotent, after.idempotent)
+            key = (before.idempotent, after.idempotent, frozenset(guards.get(name, ())))
             groups.setdefault(key, []).append(name)
             for code in (*before.errors, *after.errors):
                 self._listing.setdefault(code, {})[name] = None
@@ -44,8 +53,7 @@ class Recovery:
             yield from self._of_code(code)
         for name in (name for name in self._new.categories if name in self._old.categories):
             yield from self._of_category(name)
-        yield from self._of_classifier()
-        yield from self._of_matches()
+        yield from classification_changes(self._old, self._new, self._sides)
         yield from self._of_guards()
         yield from _budgets(self._old, self._new)
 
@@ -101,7 +109,7 @@ class Recovery:
     def _safety_gained(self, tool: str | None) -> int:
         if tool is None:
             return 0
-        return _SAFETY[self._new.tools[tool].idempotent] - _SAFETY[self._old.tools[tool].idempotent]
+        return _safety(self._new, tool) - _safety(self._old, tool)
 
     def _change(
         self, rule: str, tools: _Tools, what: str, actions: _Actions, at: Position
@@ -115,52 +123,6 @@ class Recovery:
         if None in tools:
             shown.append("any undeclared tool" if self._new.tools else "any tool")
         return Change(rule, at, f"{', '.join(shown)} on {what}: {actions[0]}, now {actions[1]}")
-
-    def _of_classifier(self) -> Iterator[Change]:
-        """Failures that the classifier or the reader puts in another category than it did."""
-        old, new = self._old, self._new
-        moves = [
-            (f"a {kind} failure", old.category_of_kind[kind], category, kind)
-            for kind, category in new.category_of_kind.items()
-        ]
-        moves.append(("an unknown category", old.fallback, new.fallback, "other"))
-        for what, before, after, kind in moves:
-            if before == after:
-                continue
-            first, second = (
-                side.for_failure(None, category, retryable=kind == "transient").action
-                for side, category in zip(self._sides, (before, after), strict=True)
-            )
-            # A new category may take over from the fallback, so long as that starts no retries.
-            takes_over = after not in old.categories and second != "retry"
-            rule = "" if takes_over else self._rule(None, (first, second))
-            told = f"{what} gave {before}, and now gives {after}"
-            if first != second:
-                told += f": {first}, now {second}"
-            yield Change(rule or "classification-changed", new.categories[after].at, told)
-        if old.fallback_declared != new.fallback_declared and old.fallback == new.fallback:
-            told = f"{new.fallback} is {'now' if new.fallback_declared else 'no longer'} declared"
-            yield Change("setting-changed", new.categories[new.fallback].at, f"{told} the fallback")
-
-    def _of_matches(self) -> Iterator[Change]:
-        old, new = (
-            {match: error for error in each.errors.values() for match in error.matches}
-            for each in (self._old, self._new)
-        )
-        for match in old | new:
-            before, after = (each[match].code if match in each else "" for each in (old, new))
-            if before == after:
-                continue
-            told = matches.describe(match)
-            told += f" gave {before or 'no code'}, and now gives {after or 'no code'}"
-            rule = ""
-            if before and after:
-                first = self._sides[0].for_code(match.tool, before).action
-                second = self._sides[1].for_code(match.tool, after).action
-                rule = self._rule(None, (first, second))
-                if rule:
-                    told += f": {first}, now {second}"
-            yield Change(rule or "classification-changed", (new if after else old)[match].at, told)
 
     def _of_guards(self) -> Iterator[Change]:
         old, new = ({guard.name: guard for guard in each.guards} for each in (self._old, self._new))
@@ -176,6 +138,13 @@ class Recovery:
                 yield Change(
                     "wording-changed", guard.at, f"the guard {name} is written differently"
                 )
+
+
+def _safety(contract: Contract, tool: str) -> int:
+    idempotent = contract.tools[tool].idempotent
+    if idempotent is None and contract.policy.undeclared == "unsafe":
+        return _SAFETY[False]
+    return _SAFETY[idempotent]
 
 
 def _described(
@@ -206,7 +175,7 @@ def _unguarded(guard: Guard, contract: Contract, decisions: Decisions) -> str:
 def _budgets(old: Contract, new: Contract) -> Iterator[Change]:
     for name in (each.name for each in fields(new.policy) if each.compare):
         before, after = getattr(old.policy, name), getattr(new.policy, name)
-        if before != after:
+        if before != after and name != "undeclared":
             yield Change(
                 "budget-changed", new.policy.at, f"{name} was {before}, and is now {after}"
             )
