@@ -34,6 +34,11 @@ TARGETS = {
     "openai-agents": Target("adapters:openai_agents", "python", needs=("runtime",)),
     "typescript": Target("typescript:render", "typescript"),
     "redis": Target("adapters:redis", "python", needs=("runtime",), opt_in=True),
+    "fastapi": Target("adapters:fastapi", "python", needs=("runtime",), opt_in=True),
+    "openapi": Target("openapi:render", "schema", opt_in=True),
+    "otel": Target("adapters:otel", "python", needs=("runtime",), opt_in=True),
+    "testing": Target("testing:render", "python", needs=("runtime",), opt_in=True),
+    "loop": Target("loop:render", "python", needs=("runtime",), opt_in=True),
 }
 DEFAULT_TARGETS = tuple(name for name, target in TARGETS.items() if not target.opt_in)
 

@@ -1,12 +1,12 @@
 """The `runtime` target: plain source that is copied, and the tables and classes that drive it."""
 
 import ast
+import importlib
 from typing import NamedTuple
 
 from errcontract import patterns
 from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json
 from errcontract.diagnostics import Report
-from errcontract.knowledge import decisions, failures, secrets
 from errcontract.languages import python
 from errcontract.rendering import render as render_template
 from errcontract.rendering import sources
@@ -14,9 +14,8 @@ from errcontract.views import tables
 
 _FOLDER = "python/runtime"
 _LAYERS = ("_base", "_tables", "_envelope", "_classify", "_results", "_failures", "_recovery")
-_COPIED = ("*.py", *(f"{layer}/**/*.py" for layer in _LAYERS), "adapters/__init__.py")
+_COPIED = ("_*.py", *(f"{layer}/**/*.py" for layer in _LAYERS), "adapters/__init__.py")
 _SHARED_BY_ADAPTERS = "adapters/_sdk_*.py"
-_KNOWLEDGE = {"decisions": decisions, "failures": failures, "secrets": secrets}
 _HOMES = {
     "Decision": "_base.policy",
     "Gathered": "_recovery.gather",
@@ -77,11 +76,17 @@ def generated_modules(contract: Contract) -> dict[str, str]:
     own = tables.contract_tables(contract, patterns.to_python)
     own["KEYWORDS"] = {python.attribute(f.symbol): f.name for f in contract.envelope.fields}
     own["SUCCESS_KEYWORDS"] = {python.attribute(f.symbol): f.name for f in contract.success.fields}
-    values = {name: module.COMMON | module.PYTHON for name, module in _KNOWLEDGE.items()}
-    values["contract"] = own
-    stubs = sources(f"{_FOLDER}/_tables", "*.pyi")
-    files = {f"_tables/{name}.py": _filled(stubs[f"{name}.pyi"], values[name]) for name in values}
-    return files | {"_failures/catalog.py": _catalog(contract)}
+    files = {"_failures/catalog.py": _catalog(contract)}
+    for path, stub in sources(f"{_FOLDER}/_tables", "*.pyi").items():
+        name = path.removesuffix(".pyi")
+        files[f"_tables/{name}.py"] = _filled(stub, own if name == "contract" else _known(name))
+    return files
+
+
+def _known(name: str) -> dict[str, Json]:
+    """The Python tables of one module of knowledge."""
+    module = importlib.import_module(f"errcontract.knowledge.{name}")
+    return {**module.COMMON, **module.PYTHON}
 
 
 def _filled(stub: str, values: dict[str, Json]) -> str:
