@@ -9,6 +9,7 @@ ROUTING_ROLES: list[Role] = [
     "effect",
     "attempts",
     "retry_after_ms",
+    "retry_after_s",
     "code",
 ]
 """The roles that a decision depends on, in the order in which they are sent."""
@@ -34,11 +35,34 @@ REASONS = {
 CHECK_FIRST = "The call may have taken effect: check the outcome before trying it again."
 """Ends the message of a failure that is not safe to repeat."""
 
+HINTS = {"readonly": True, "idempotent": True, "destructive": False, "openworld": False}
+"""MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe."""
+
+_PAUSE_SIGNALS = [
+    "langgraph.GraphBubbleUp",
+    "mcp.UrlElicitationRequiredError",
+    "pydantic_ai.ApprovalRequired",
+    "pydantic_ai.CallDeferred",
+]
+_STOP_SIGNALS = [
+    "agents.InputGuardrailTripwireTriggered",
+    "agents.OutputGuardrailTripwireTriggered",
+    "agents.ToolInputGuardrailTripwireTriggered",
+    "agents.ToolOutputGuardrailTripwireTriggered",
+    "celery.TaskPredicate",
+    "pydantic_ai.RunCancelled",
+    "pydantic_ai.SkipModelRequest",
+    "pydantic_ai.SkipToolExecution",
+    "pydantic_ai.SkipToolValidation",
+    "pydantic_ai.UsageLimitExceeded",
+]
+
 COMMON: dict[str, Json] = {
     "ROUTING_ROLES": ROUTING_ROLES,
     "CAUTION": CAUTION,
     "REASONS": REASONS,
     "CHECK_FIRST": CHECK_FIRST,
+    "HINTS": HINTS,
 }
-PYTHON: dict[str, Json] = {}
+PYTHON: dict[str, Json] = {"PAUSE_SIGNALS": _PAUSE_SIGNALS, "STOP_SIGNALS": _STOP_SIGNALS}
 TYPESCRIPT: dict[str, Json] = {}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from errcontract import embedded
 from errcontract.contract import Contract, Effect, Json, Role
-from errcontract.knowledge.decisions import REASONS
+from errcontract.knowledge.decisions import CHECK_FIRST, REASONS
 from errcontract.views import tables
 
 
@@ -23,10 +23,21 @@ class Decisions:
         self._contract = contract
         self._roles = {each.role for each in contract.envelope.fields}
         rows, policy = tables.policy_tables(contract), embedded.base().Policy
-        self._policy = policy(rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"], REASONS)
+        self._policy = policy(
+            rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"], REASONS, CHECK_FIRST
+        )
         self._known: dict[tuple[object, ...], Outcome] = {}
 
-    def for_code(self, tool: str | None, code: str) -> Outcome:
+    def idempotence(self, tool: str | None, *, keyed: bool = False) -> bool | None:
+        """Whether the spec makes a call of a tool idempotent, or None if it does not say."""
+        declared = self._contract.tools.get(tool or "")
+        if declared and declared.idempotency_key:
+            return keyed or bool(declared.idempotent)
+        if declared and declared.idempotent is not None:
+            return declared.idempotent
+        return False if tool and self._contract.policy.undeclared == "unsafe" else None
+
+    def for_code(self, tool: str | None, code: str, *, keyed: bool = False) -> Outcome:
         """The decision on an error of the catalog."""
         error = self._contract.errors[code]
         return self.for_failure(
@@ -36,6 +47,7 @@ class Decisions:
             retryable=error.retryable,
             effect=error.effect,
             alternatives=bool(error.alternatives),
+            keyed=keyed,
         )
 
     def for_failure(
@@ -47,11 +59,14 @@ class Decisions:
         retryable: bool | None = None,
         effect: Effect | None = None,
         alternatives: bool = False,
+        keyed: bool = False,
     ) -> Outcome:
-        """The decision on a failure of a category. What the envelope cannot carry is ignored."""
-        declared = self._contract.tools.get(tool or "")
-        idempotent = declared.idempotent if declared else None
-        guard = self._policy.guard(tool, [category], [code])
+        """The decision on a failure of a category. What the envelope cannot carry is ignored.
+
+        A call is `keyed` if it carries its tool's idempotency key.
+        """
+        idempotent = self.idempotence(tool, keyed=keyed)
+        guard = self._policy.guard([tool] if tool else [], [category], [code])
         name = guard["name"] if guard else None
         key = (idempotent, name, category, retryable, effect, alternatives)
         if key not in self._known:

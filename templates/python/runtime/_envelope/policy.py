@@ -2,6 +2,6 @@
 
 from .._base.policy import Policy
 from .._tables.contract import CATEGORIES, GUARDS, POLICY
-from .._tables.decisions import REASONS
+from .._tables.decisions import CHECK_FIRST, REASONS
 
-policy = Policy(CATEGORIES, GUARDS, POLICY, REASONS)
+policy = Policy(CATEGORIES, GUARDS, POLICY, REASONS, CHECK_FIRST)

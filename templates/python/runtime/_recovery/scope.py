@@ -1,10 +1,13 @@
-"""What calls that run within each other share: one budget of attempts, and their deadlines."""
+"""A running call, and what it shares with the calls within it: budgets, and what has been done."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
+from .._base.rows import RoleValues
+from .._envelope.effects import running_idempotence
 from .._tables.contract import POLICY
 
 _current: ContextVar["Scope | None"] = ContextVar("scope", default=None)
@@ -21,23 +24,82 @@ def no_waiting() -> Iterator[None]:
         _waiting_off.pop()
 
 
-class Scope:
-    """One call, as the calls within it see it. Each attempt runs in `with scope:`."""
+def current_scope() -> "Scope | None":
+    """The innermost call or branch that is running. A task may outlive the one that started it."""
+    scope = _current.get()
+    while scope is not None and not scope.running:
+        scope = scope.outer
+    return scope
 
-    def __init__(self) -> None:
-        outer = _current.get()
-        # A task may outlive the call that started it, and is then on its own.
-        self.outer = outer if outer and outer.running else None
-        self.running: bool = False
-        self.attempts = 0
+
+def asked_user() -> None:
+    """Notes that the running calls have asked the user something, so that none is repeated."""
+    if scope := current_scope():
+        scope.note_question()
+
+
+def is_repeat() -> bool:
+    """Whether any of the running calls is past its first attempt."""
+    scope = current_scope()
+    return scope is not None and scope.attempts_in_all() > 0
+
+
+class Scope:
+    """One call, or one branch of `gather`. It runs in `with scope:`.
+
+    A call that `is_write` would do its work twice if a call around it were repeated.
+    """
+
+    def __init__(
+        self, arguments: Callable[[], Any], idempotent: bool | None = None, is_write: bool = False
+    ) -> None:
+        self.arguments, self.idempotent, self.is_write = arguments, idempotent, is_write
+        self.outer: Scope | None = None
+        self.running = False
         self.deadline = time.monotonic() + POLICY["deadline_ms"] / 1000
+        self.attempts = 0
+        self.retried: list[RoleValues] = []
+        """The failures of the earlier attempts."""
+        self.has_asked = False
+        self._resumes = False
+        self.inner_failure: BaseException | None = None
+        """The last failure that a call directly within this one raised."""
+        self.cut_short: Scope | None = None
+        """The call directly within this one that was cancelled last."""
+        self.may_have_acted = True
+        """True unless the call has ended in a failure that shows no sign of an effect."""
+        self._running_writes: set[Scope] = set()
+        self._finished_a_write = False
 
     def __enter__(self) -> None:
-        self._token, self.running = _current.set(self), True
+        self.outer = current_scope()
+        self._tokens = _current.set(self), running_idempotence.set(self.idempotent)
+        self.running = True
+        if self.outer is None:
+            return
+        self.outer.cut_short = None
+        self._resumes = self._resumes or self.outer._resumes
+        if self._resumes:
+            self.note_question()
+        if self.is_write:
+            for scope in self.outer.outwards():
+                scope._running_writes.add(self)
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.running = False
-        _current.reset(self._token)
+        _current.reset(self._tokens[0])
+        running_idempotence.reset(self._tokens[1])
+        if self.outer is None:
+            return
+        if self.is_write:
+            for scope in self.outer.outwards():
+                if self.may_have_acted:
+                    scope._finished_a_write = True
+                scope._running_writes.discard(self)
+        if isinstance(error, Exception):
+            self.outer.inner_failure = error
+        elif error is not None and (self.outer.cut_short is None or self.is_write):
+            self.outer.cut_short = self
 
     def outwards(self) -> Iterator["Scope"]:
         """This scope, and each one around it."""
@@ -45,6 +107,20 @@ class Scope:
         while scope is not None:
             yield scope
             scope = scope.outer
+
+    def has_written(self) -> bool:
+        """Whether a write within this call has taken effect, may have, or is still running."""
+        return bool(self._running_writes) or self._finished_a_write
+
+    def note_question(self) -> None:
+        """Notes that this call has asked the user something, and so have those around it.
+
+        Before the call runs, it means that it resumes with an answer. Any call within it may
+        then be the one that asked.
+        """
+        self._resumes = self._resumes or not self.running
+        for scope in self.outwards():
+            scope.has_asked = True
 
     def attempts_in_all(self) -> int:
         """The attempts that have been spent of the shared budget."""

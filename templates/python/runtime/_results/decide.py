@@ -4,23 +4,36 @@ from .._base.policy import Decision
 from .._base.rows import Guard
 from .._envelope.guards import guard_for
 from .._envelope.policy import policy
+from .._envelope.rewording import as_reworded, causes_of
 from .._envelope.roles import by_role
-from .._tables.contract import IDEMPOTENT
+from .._envelope.tools import idempotence
 from .._tables.decisions import REASONS
 from .read import Reading, read
 
 
-def decide(result: object, *, tool: str | None = None) -> Decision:
+def decide(result: object, *, tool: str | None = None, arguments: object = None) -> Decision:
     """What to do about a result: its `action`, the `wait_ms` before a retry, and the `reason`.
 
     The action is "proceed", "retry", "revise", "reroute" or "escalate". Name the `tool` so that
-    its guards, and whether it is idempotent, are taken into account.
+    its guards, and whether it is idempotent, are taken into account. Give the call's `arguments`
+    by name if the tool has an idempotency key.
     """
     reading = read(result)
     if reading.error is None:
         return Decision("proceed", 0, REASONS["worked"])
-    guard = guard_tripped(reading, tool)
-    return policy.decide(by_role(reading.error), IDEMPOTENT.get(tool or ""), guard)
+    idempotent = idempotence(tool, arguments)
+    failure = by_role(as_reworded(reading.error, causes_of(result), idempotent))
+    return policy.decide(failure, idempotent, guard_tripped(reading, tool))
+
+
+def must_check_first(result: object, *, tool: str | None = None, arguments: object = None) -> bool:
+    """Whether a result is a failure after which the call is not safe to make again."""
+    error = read(result).error
+    if error is None:
+        return False
+    idempotent = idempotence(tool, arguments)
+    failure = by_role(as_reworded(error, causes_of(result), idempotent))
+    return policy.must_check_first(failure, idempotent)
 
 
 def guard_tripped(reading: Reading, tool: str | None) -> Guard | None:

@@ -13,3 +13,12 @@ REASONS: dict[str, str]
 
 # Ends the message of a failure that is not safe to repeat.
 CHECK_FIRST: str
+
+# MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe.
+HINTS: dict[str, bool]
+
+# SDKs' exceptions that pause a run until someone has answered.
+PAUSE_SIGNALS: list[str]
+
+# SDKs' other exceptions that steer a run, and are no failures of a tool.
+STOP_SIGNALS: list[str]

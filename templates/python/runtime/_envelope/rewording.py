@@ -1,0 +1,40 @@
+"""What a failure keeps of those that it was raised from."""
+
+from collections.abc import Iterable
+
+from .._tables.decisions import CHECK_FIRST
+from .effects import states_its_effect, with_unknown_effect
+from .policy import policy
+from .raised import attached_envelope
+from .repair import amended, repair
+from .roles import Envelope, by_role
+
+_MAX_CAUSES = 50
+
+
+def causes_of(error: object) -> list[BaseException]:
+    """The exceptions that one was raised from, nearest first."""
+    causes: list[BaseException] = []
+    cause = error.__cause__ if isinstance(error, BaseException) else None
+    while cause is not None and len(causes) < _MAX_CAUSES:
+        causes.append(cause)
+        cause = cause.__cause__
+    return causes
+
+
+def as_reworded(
+    envelope: Envelope, causes: Iterable[BaseException], idempotent: bool | None
+) -> Envelope:
+    """A failure with the attempts that its causes spent, and any doubt about their effect."""
+    for cause in causes:
+        if (attached := attached_envelope(cause)) is None:
+            continue
+        own, earlier = by_role(envelope), by_role(repair(attached).envelope)
+        if not policy.asks_for_revision(own) and earlier.get("attempts", 1) > own.get(
+            "attempts", 1
+        ):
+            envelope = amended(envelope, attempts=earlier["attempts"])
+        in_doubt = earlier.get("effect") == "unknown" or CHECK_FIRST in earlier.get("message", "")
+        if in_doubt and not states_its_effect(own):
+            envelope = with_unknown_effect(envelope, idempotent)
+    return envelope
