@@ -98,7 +98,7 @@ class Call:
         if self._memory is None:
             return
         refusal = self._memory.check(
-            self._tool, conversation=self._conversation
+            self._tool, conversation=self._conversation, arguments=self._sent
         )
         if refusal:
             raise failure_of(refusal)
@@ -110,6 +110,8 @@ class Call:
             self._tool,
             failure,
             conversation=self._conversation,
+            arguments=self._sent,
+            idempotent=self._scope.idempotent,
         )
 
     def _record_failure(self, envelope: Envelope) -> Envelope:

@@ -26,16 +26,6 @@ def decide(result: object, *, tool: str | None = None, arguments: object = None)
     return policy.decide(failure, idempotent, guard_tripped(reading, tool))
 
 
-def must_check_first(result: object, *, tool: str | None = None, arguments: object = None) -> bool:
-    """Whether a result is a failure after which the call is not safe to make again."""
-    error = read(result).error
-    if error is None:
-        return False
-    idempotent = idempotence(tool, arguments)
-    failure = by_role(as_reworded(error, causes_of(result), idempotent))
-    return policy.must_check_first(failure, idempotent)
-
-
 def guard_tripped(reading: Reading, tool: str | None) -> Guard | None:
     """The guard that a result trips, if it is a failure that trips one."""
     return None if reading.error is None else guard_for(reading.error, tool, reading._set_aside)
