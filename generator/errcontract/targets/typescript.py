@@ -1,5 +1,6 @@
 """The `typescript` target: plain source that is copied, and the tables and types that drive it."""
 
+import importlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -7,7 +8,6 @@ from typing import NamedTuple
 from errcontract import names
 from errcontract.contract import FREE_FORM_ROLES, Contract, Error, Field, Json, Shape
 from errcontract.diagnostics import Report
-from errcontract.knowledge import decisions, failures, secrets
 from errcontract.languages import typescript as ts
 from errcontract.languages import typescript_schemas
 from errcontract.rendering import render as render_template
@@ -55,8 +55,11 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     """`index.ts` and its modules."""
     source = sources("typescript", "**/*.ts")
     files = {name: text for name, text in source.items() if not name.endswith(".d.ts")}
-    for module, values in _tables(contract).items():
-        files[f"_tables/{module}.ts"] = _filled_in(source[f"_tables/{module}.d.ts"], values)
+    for path, stub in sources("typescript/_tables", "*.d.ts").items():
+        module = path.removesuffix(".d.ts")
+        if module != "types":
+            values = _contract_tables(contract) if module == "contract" else _knowledge(module)
+            files[f"_tables/{module}.ts"] = _filled_in(stub, values)
     variants = list(_variants(contract))
     public = list(_public_types(contract, [each.name for each in variants]))
     classes = [each.type_name for each in contract.categories.values()]
@@ -79,16 +82,10 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     return {name: ts.HEADER + text for name, text in files.items()}
 
 
-def _tables(contract: Contract) -> dict[str, Mapping[str, Json]]:
-    """The values for each module of `_tables/`, by name."""
-    patterns = secrets.COMMON | secrets.TYPESCRIPT
-    patterns["SECRET_TEXTS"] = [ts.with_ascii_spaces(each) for each in patterns["SECRET_TEXTS"]]
-    return {
-        "contract": _contract_tables(contract),
-        "decisions": decisions.COMMON | decisions.TYPESCRIPT,
-        "failures": failures.COMMON | failures.TYPESCRIPT,
-        "secrets": patterns,
-    }
+def _knowledge(name: str) -> dict[str, Json]:
+    """The TypeScript tables of one module of `knowledge`."""
+    module = importlib.import_module(f"errcontract.knowledge.{name}")
+    return {**module.COMMON, **module.TYPESCRIPT}
 
 
 def _contract_tables(contract: Contract) -> dict[str, Json]:
