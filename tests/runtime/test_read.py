@@ -130,12 +130,14 @@ def test_doubt_never_yields_a_retry(orders, key, value):
         assert orders.runtime.decide(result, tool="search_orders").action == "escalate"
 
 
-def test_hostile_objects_read_as_errors(orders):
+def test_what_cannot_be_inspected_is_data_unless_it_is_flagged(orders):
     class Hostile(dict):
         def items(self):
             raise RuntimeError
 
-    assert orders.runtime.decide(Hostile(a=1)).action == "escalate"
+    assert orders.runtime.decide(Hostile(a=1)).action == "proceed"
+    flagged = {"type": "tool_result", "is_error": True, "content": Hostile(a=1)}
+    assert orders.runtime.decide(flagged).action == "escalate"
 
 
 def test_what_breaks_the_contract_is_kept(orders):

@@ -94,4 +94,4 @@ class _Redactor:
 
 
 def _is_sensitive(rule: Rule) -> bool:
-    return "sensitive" in rule or ("items" in rule and _is_sensitive(rule["items"]))
+    return bool(rule.get("sensitive")) or ("items" in rule and _is_sensitive(rule["items"]))

@@ -6,7 +6,8 @@ from typing import Any, ClassVar, TypedDict
 from .._base.json_values import to_json
 from .._envelope.defaults import defaults
 from .._envelope.repair import repair
-from .._envelope.roles import ROLE_OF, Envelope, wire
+from .._envelope.roles import ROLE_OF, Envelope, by_role, wire
+from .._envelope.unwrap import is_empty
 from .._envelope.validate import validate
 from .._results.dumps import as_envelope, dumps
 from .._tables.contract import ENVELOPE, KEYWORDS
@@ -49,6 +50,11 @@ class ToolFailure(Exception):
         self.envelope = as_envelope(envelope)
         self.args = ()
 
+    @property
+    def details(self) -> Mapping[str, Any]:
+        """The facts that belong to the failure's code. Empty if it has none."""
+        return by_role(self.envelope).get("details", {})
+
     def __str__(self) -> str:
         return dumps(self.envelope)
 
@@ -61,7 +67,14 @@ class ToolFailure(Exception):
     def _build(
         self, message: str | None, details: Mapping[str, Any], fields: Mapping[str, Any]
     ) -> None:
-        payload = defaults(self._category, self._code, details) | wire(message=message)
+        has_partial_results = any(
+            ROLE_OF.get(KEYWORDS.get(keyword, "")) == "partial_results" and not is_empty(value)
+            for keyword, value in fields.items()
+        )
+        payload = defaults(
+            self._category, self._code, details, has_partial_results=has_partial_results
+        )
+        payload |= wire(message=message)
         for keyword, value in fields.items():
             name = KEYWORDS.get(keyword)
             if name is None or ROLE_OF.get(name) in ("flag", "category"):

@@ -1,0 +1,72 @@
+"""The shapes that protocols and SDKs put around a tool's result."""
+
+from errcontract.contract import Json
+
+
+def _wrapper(holds: str, needs: dict[str, str], may_have: str | None) -> dict[str, Json]:
+    """A row as `_base/wrapper.py` describes it. Where `may_have` is None, any key may be there."""
+    others = None if may_have is None else may_have.split()
+    return {"holds": holds, "needs": needs, "may_have": others}
+
+
+_MESSAGE_KEYS = "id name role type status artifact metadata additionalkwargs responsemetadata"
+_LANGCHAIN_JS_KEYS = "lcserializable lckwargs lcnamespace lcdirecttooloutput"
+
+# Keys are in lower case and without separators. The first wrapper that fits is taken. One that
+# allows any further key, as SDKs add some in each release, needs marks that no record has.
+_WRAPPERS = {
+    "an MCP result with its flag": _wrapper(
+        "content", {"content": "some blocks", "iserror": "boolean"}, None
+    ),
+    "a result of FastMCP's client": _wrapper(
+        "content", {"content": "blocks", "iserror": "boolean"}, "structuredcontent meta data"
+    ),
+    "a failed result of Bedrock without its id": _wrapper(
+        "content", {"content": "blocks", "status": "=error"}, ""
+    ),
+    "an MCP result": _wrapper(
+        "content", {"content": "blocks"}, "structuredcontent iserror meta resulttype"
+    ),
+    "an MCP result with only structured content": _wrapper(
+        "content", {"structuredcontent": "object"}, "iserror meta resulttype"
+    ),
+    "a JSON-RPC error": _wrapper("error", {"jsonrpc": "=2.0", "error": "given"}, None),
+    "a JSON-RPC response": _wrapper("result", {"jsonrpc": "=2.0", "result": "any"}, None),
+    "an Anthropic block": _wrapper(
+        "content", {"type": "=tool_result", "tooluseid": "string"}, None
+    ),
+    "an Anthropic block for an MCP tool": _wrapper(
+        "content", {"type": "=mcp_tool_result", "tooluseid": "string"}, None
+    ),
+    "an Anthropic block without its id": _wrapper(
+        "content", {"type": "=tool_result", "content": "any"}, "iserror"
+    ),
+    "a block of Bedrock or the Claude Agent SDK": _wrapper(
+        "content", {"tooluseid": "string", "content": "any"}, "iserror status type"
+    ),
+    "a Bedrock message's part": _wrapper("toolresult", {"toolresult": "object"}, ""),
+    "an OpenAI item": _wrapper("output", {"type": "=function_call_output", "output": "any"}, None),
+    "a tool message of OpenAI or LangChain": _wrapper(
+        "content",
+        {"toolcallid": "string", "content": "any"},
+        f"{_MESSAGE_KEYS} {_LANGCHAIN_JS_KEYS}",
+    ),
+    "a LangChain message with further keys": _wrapper(
+        "content", {"type": "=tool", "toolcallid": "string", "content": "any"}, None
+    ),
+    "a Pydantic AI part": _wrapper(
+        "content", {"partkind": "string", "toolcallid": "string", "content": "any"}, None
+    ),
+    "a Gemini part": _wrapper("functionresponse", {"functionresponse": "object"}, ""),
+    "a Gemini response": _wrapper(
+        "response", {"name": "string", "response": "object"}, "id parts scheduling willcontinue"
+    ),
+}
+
+COMMON: dict[str, Json] = {
+    "WRAPPERS": _WRAPPERS,
+    "MEDIA_BLOCKS": ["image", "audio", "resource", "resource_link"],
+    "TEXT_BLOCK_KEYS": ["type", "text", "annotations", "meta", "id", "citations", "cachecontrol"],
+}
+PYTHON: dict[str, Json] = {}
+TYPESCRIPT: dict[str, Json] = {}

@@ -1,0 +1,42 @@
+"""Reads JSON text, and as much as can be trusted of JSON text that breaks off."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+_MEMBER = r'\s*[{,]\s*"([^"\\]{0,200})"\s*:\s*'
+_decoder = json.JSONDecoder()
+
+
+class Leading(NamedTuple):
+    """The members of a JSON object, up to where its text ends or breaks."""
+
+    members: dict[str, Any]
+    unread: dict[str, int]
+    """Where the text breaks, the characters that are left, by the member that they belong to."""
+    followed: bool
+    """Whether the object is whole, and more text comes after it."""
+
+
+def json_or_text(text: str) -> Any:
+    """JSON text as its value. Other text stays as it is."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def leading_members(text: str, position: int) -> Leading:
+    """Reads the object that starts at a position."""
+    members: dict[str, Any] = {}
+    pattern, broken = re.compile(_MEMBER), "text"
+    while member := pattern.match(text, position):
+        try:
+            members[member[1]], position = _decoder.raw_decode(text, member.end())
+        except (ValueError, RecursionError):
+            broken = member[1]
+            break
+    rest = text[position:].strip()
+    if rest.startswith("}"):
+        return Leading(members, {}, followed=rest != "}")
+    return Leading(members, {broken: len(text) - position}, followed=False)
