@@ -24,14 +24,45 @@ class PatternError(ValueError):
     """A pattern is malformed, or would not mean the same in every target."""
 
 
+class Choice(NamedTuple):
+    """A group, or a whole pattern: its branches, each a sequence."""
+
+    branches: list[list["Form"]]
+
+
+class Repeat(NamedTuple):
+    """A part with a count that may vary, or a group with any count. `most` is None for no limit."""
+
+    part: "Form"
+    least: int
+    most: int | None
+
+
+class Lookahead(NamedTuple):
+    """A lookahead as it was written, and what it looks for."""
+
+    source: str
+    inner: "Form"
+
+
+Form = str | Choice | Repeat | Lookahead
+"""The structure of a pattern. A string is the source of a part that can match in only one way."""
+
+
 class _Piece(NamedTuple):
     python: str
     example: Callable[[random.Random, int], str] = lambda _chance, _stretch: ""
+    form: Form = ""
 
 
 def to_python(pattern: str) -> str:
     """A pattern for Python's `re.search` that accepts the same strings."""
     return f"(?a){_parse(pattern).python}"
+
+
+def form_of(pattern: str) -> Form:
+    """The structure of a pattern."""
+    return _parse(pattern).form
 
 
 def examples(pattern: str, length: int) -> Iterator[str]:
@@ -60,6 +91,9 @@ class _Parser:
             self.rest = self.rest[found.end() :]
         return found
 
+    def taken_since(self, earlier: str) -> str:
+        return earlier[: len(earlier) - len(self.rest)]
+
     def choice(self, depth: int) -> _Piece:
         if depth > _MAX_DEPTH:
             raise PatternError(f"groups are nested more than {_MAX_DEPTH} deep")
@@ -72,14 +106,20 @@ class _Parser:
         return _Piece(
             "|".join("".join(piece.python for piece in branch) for branch in branches),
             lambda chance, n: "".join(each.example(chance, n) for each in chance.choice(branches)),
+            Choice([[piece.form for piece in branch] for branch in branches]),
         )
 
     def term(self, depth: int) -> _Piece:
+        start = self.rest
         if found := self.take(r"[$^]"):
-            return _Piece(_ANCHORS[found[0]])
+            return _Piece(_ANCHORS[found[0]], form=found[0])
         if found := self.take(r"\(\?[=!]"):
-            return _Piece(f"{found[0]}{self.group(depth).python})")
+            inner = self.group(depth)
+            lookahead = Lookahead(self.taken_since(start), inner.form)
+            return _Piece(f"{found[0]}{inner.python})", form=lookahead)
         atom = self.atom(depth)
+        if not isinstance(atom.form, Choice):
+            atom = atom._replace(form=self.taken_since(start))
         found = self.take(r"(?:([*+?])|\{(\d{1,9})(,?)(\d{0,9})\})\??")
         if not found:
             return atom
@@ -98,7 +138,11 @@ class _Parser:
                 return "".join(atom.example(chance, stretch) for _ in range(count))
             return first * count
 
-        return _Piece(atom.python + found[0], repeat)
+        endless = found[1] in ("*", "+") or (found[3] and not found[4])
+        form: Form = Repeat(atom.form, least, None if endless else most)
+        if isinstance(atom.form, str) and least == most and not endless:
+            form = self.taken_since(start)
+        return _Piece(atom.python + found[0], repeat, form)
 
     def group(self, depth: int) -> _Piece:
         inner = self.choice(depth + 1)
@@ -109,7 +153,7 @@ class _Parser:
     def atom(self, depth: int) -> _Piece:
         if self.take(r"\((?!\?)|\(\?:|\(\?<[A-Za-z_]\w*>"):
             inner = self.group(depth)
-            return _Piece(f"(?:{inner.python})", inner.example)
+            return _Piece(f"(?:{inner.python})", inner.example, inner.form)
         if self.take(r"\(\?"):
             raise PatternError("lookbehind, flags and other '(?' forms differ between languages")
         if self.take(r"\."):
