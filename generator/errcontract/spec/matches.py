@@ -45,7 +45,7 @@ def _match(document: Document, path: KeyPath, written: syntax.Match) -> Match | 
         if (value := getattr(written, kind)) is not None
     ]
     if len(given) > 1:
-        message = "a match takes only one of 'exception', 'http' and 'sqlstate'"
+        message = "a match takes exactly one of 'exception', 'http' and 'sqlstate', or just 'text'"
         document.error("match", path, message, "write one match for each")
         return None
     if written.body is not None and written.http is None:
