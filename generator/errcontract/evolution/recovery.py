@@ -32,9 +32,14 @@ class Recovery:
         self._listing: dict[str, dict[str, None]] = {}
         # Tools that are alike in all that a decision depends on are decided once.
         guards: dict[str | None, set[object]] = {}
+        self._guarded_on: dict[str, dict[str | None, None]] = {}
+        """By code, the tools that have a guard on it. For that code each is decided alone."""
         for side, contract in enumerate((old, new)):
             for guard in contract.guards:
-                guards.setdefault(guard.tool, set()).add((side, guard.category, guard.code))
+                if guard.code is None:
+                    guards.setdefault(guard.tool, set()).add((side, guard.category))
+                elif guard.tool in old.tools and guard.tool in new.tools:
+                    self._guarded_on.setdefault(guard.code, {})[guard.tool] = None
         groups: dict[object, _Tools] = {}
         # A decision that names no tool is that of an undeclared one, unless those are unsafe.
         is_alike = old.policy.undeclared == new.policy.undeclared == "safe"
@@ -63,7 +68,7 @@ class Recovery:
     def _of_code(self, code: str) -> Iterator[Change]:
         at, listing = self._new.errors[code].at, self._listing.get(code, {})
         unlisted: dict[tuple[str, _Actions], _Tools] = {}
-        for tools in self._groups:
+        for tools in self._groups_for(code):
             actions = self._actions(partial(Decisions.for_code, tool=tools[0], code=code))
             if rule := self._rule(tools[0], actions):
                 for tool in tools:
@@ -73,6 +78,13 @@ class Recovery:
                         unlisted.setdefault((rule, actions), []).append(tool)
         for (rule, actions), tools in unlisted.items():
             yield self._change(rule, tools, code, actions, at)
+
+    def _groups_for(self, code: str) -> list[_Tools]:
+        apart = self._guarded_on.get(code)
+        if not apart:
+            return self._groups
+        rest = ([tool for tool in tools if tool not in apart] for tools in self._groups)
+        return [*filter(None, rest), *([tool] for tool in apart)]
 
     def _of_category(self, name: str) -> Iterator[Change]:
         """Failures without a code. Of those that change in the same way, the plainest is told."""
@@ -103,7 +115,7 @@ class Recovery:
             return ""
         if after == "retry":
             return "newly-retried"
-        dropped = before == "retry" and self._safety_gained(tool) < 0
+        dropped = before in ("retry", "revise") and self._safety_gained(tool) < 0
         return "idempotency-dropped" if dropped else "recovery-changed"
 
     def _safety_gained(self, tool: str | None) -> int:
