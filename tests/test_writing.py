@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 
 import pytest
@@ -208,3 +209,50 @@ def test_the_version_is_in_the_manifest_alone_and_is_no_drift(project):
     assert cli("generate", "--check").exit_code == 0
     assert cli("generate").output == "Up to date.\n"
     assert snapshot(project) == before
+
+
+def test_runs_into_one_folder_take_turns(project):
+    targets = ["pydantic", "typeddict", "jsonschema", "tools", "docs", "typescript"]
+    for out in (project / f"round_{number}" for number in range(5)):
+        with ThreadPoolExecutor(len(targets)) as pool:
+            runs = [pool.submit(errcontract.generate, out=out, targets=[name]) for name in targets]
+        assert all(each.result().written for each in runs)
+        assert json.loads((out / MANIFEST).read_text())["targets"].keys() == set(targets)
+
+
+@pytest.mark.parametrize("stored_by_0_1", [False, True])
+def test_another_contract_cannot_take_over_a_folder(project, stored_by_0_1):
+    cli("generate", *FEW)
+    if stored_by_0_1:
+        manifest = project / "generated" / MANIFEST
+        targets = json.loads(manifest.read_text())["targets"]
+        manifest.write_text(json.dumps({"format": 1, "targets": targets}))
+    other = project / "other.yaml"
+    other.write_text(STARTER.read_text("utf-8").replace("tool_errors", "shop_errors"), "utf-8")
+    before = snapshot(project)
+    refused = cli("generate", other, *FEW)
+    assert (refused.exit_code, snapshot(project)) == (2, before)
+    assert "another contract, tool_errors" in refused.output
+    assert cli("generate", other, "--force", *FEW).exit_code == 0
+    assert not (project / MODELS).exists()
+
+
+def test_a_spec_may_move_and_then_get_a_new_name(project):
+    cli("generate", *FEW)
+    moved = (project / "spec/errors.yaml").rename(project / "moved.yaml")
+    assert cli("generate", moved, *FEW).output == "Up to date.\n"
+    edit(moved, "tool_errors", "shop_errors")
+    assert cli("generate", moved, *FEW).exit_code == 0
+    assert [each.name for each in (project / "generated/python").iterdir()] == ["shop_errors"]
+
+
+def test_an_opt_in_target_is_kept_up_to_date_until_its_files_are_deleted(project):
+    adapter = project / "generated/python/tool_errors/adapters/redis.py"
+    cli("generate")
+    assert not adapter.exists()
+    cli("generate", "--target", "redis")
+    assert cli("generate").output == "Up to date.\n"
+    assert adapter.exists()
+    adapter.unlink()
+    assert cli("generate").exit_code == 0
+    assert not adapter.exists()

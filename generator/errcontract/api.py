@@ -6,15 +6,16 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from errcontract import embedded, output
+from errcontract import embedded, files, output
 from errcontract.contract import Contract, Output
 from errcontract.diagnostics import Error, Finding, Report, SpecError, suggest
+from errcontract.manifest import Owner
 from errcontract.rendering import templates_folder
 from errcontract.spec import read_spec
 from errcontract.targets import DEFAULT_TARGETS, TARGETS, render_target, with_needs
 
 DEFAULT_SPEC = Path("spec/errors.yaml")
-_DEFAULT_OUT = Path("generated")
+_DEFAULT = Output(Path("generated"), DEFAULT_TARGETS)
 
 
 @dataclass(frozen=True)
@@ -45,17 +46,22 @@ def generate(
     report = Report()
     contract = read_spec(Path(spec), report)
     chosen = [targets] if isinstance(targets, str) else list(targets)
-    outputs = _outputs(contract, out, chosen)
-    needed = with_needs(name for each in outputs for name in each.targets)
-    rendered = {name: render_target(name, contract, report) for name in needed}
-    report.raise_faults()
     try:
-        plans = []
-        for each in outputs:
-            files = {name: rendered[name] for name in with_needs(each.targets)}
-            plans.append(output.plan(each.path, files, files if chosen else TARGETS, force=force))
-        if not check:
-            _apply(plans)
+        outputs = _outputs(contract, out, chosen, force=force)
+        needed = with_needs(name for each in outputs for name in each.targets)
+        rendered = {name: render_target(name, contract, report) for name in needed}
+        report.raise_faults()
+        for each in outputs if not check else ():
+            each.path.mkdir(parents=True, exist_ok=True)
+        with files.locked(each.path for each in outputs):
+            plans = []
+            for each in outputs:
+                texts = {name: rendered[name] for name in with_needs(each.targets)}
+                owner = Owner(contract.name, _path_from(each.path, spec))
+                owned = texts if chosen else TARGETS
+                plans.append(output.plan(each.path, owner, texts, owned, force=force))
+            if not check:
+                _apply(plans)
     except OSError as error:
         raise Error(f"cannot write {error.filename or 'the output'}: {error.strerror}") from error
     changes = [(p.folder / name, change.new) for p in plans for name, change in p.changes.items()]
@@ -77,7 +83,9 @@ def lint(spec: Path) -> list[Finding]:
         contract = read_spec(spec, report)
     except SpecError as error:
         return list(error.findings)
-    for name in with_needs(name for each in _outputs(contract, None, []) for name in each.targets):
+    for name in with_needs(
+        name for each in contract.outputs or [_DEFAULT] for name in each.targets
+    ):
         render_target(name, contract, report)
     return report.findings
 
@@ -101,7 +109,7 @@ def init(folder: Path) -> Path:
 
 
 def _outputs(
-    contract: Contract, out: str | os.PathLike[str] | None, chosen: list[str]
+    contract: Contract, out: str | os.PathLike[str] | None, chosen: list[str], *, force: bool
 ) -> list[Output]:
     for name in chosen:
         if name not in TARGETS:
@@ -120,6 +128,10 @@ def _outputs(
         Output(path, tuple(n for n in names if n in chosen)) for path, names in listed.items()
     ]
     return [each for each in outputs if each.targets]
+
+
+def _path_from(folder: Path, spec: str | os.PathLike[str]) -> str:
+    return Path(os.path.relpath(os.path.realpath(spec), os.path.realpath(folder))).as_posix()
 
 
 def _apply(plans: list[output.Plan]) -> None:

@@ -1,12 +1,7 @@
-"""Files in memory to disk: what would change, and changing it safely.
-
-A manifest in each output folder holds a digest of every file that was written there. It tells
-generated files from hand edits and from other people's files.
-"""
+"""Files in memory to disk: what would change, and changing it safely."""
 
 import difflib
 import hashlib
-import json
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -15,20 +10,14 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from errcontract import files, manifest
 from errcontract.diagnostics import Error
-from errcontract.rendering import json_text
+from errcontract.manifest import MANIFEST, Entry, Manifest, Owner
 from errcontract.targets import TARGETS
 
-MANIFEST = ".errcontract-manifest.json"
-_FORMAT = 1
+__all__ = ["MANIFEST", "Plan", "plan", "targets_in"]
+
 _MAX_DIFF_LINES = 2000
-
-
-class _Entry(NamedTuple):
-    """A generated file. It has two digests while a run is replacing it."""
-
-    target: str
-    digests: tuple[str, ...]
 
 
 class _Change(NamedTuple):
@@ -41,8 +30,10 @@ class Plan:
     """What it takes to bring one folder up to date."""
 
     folder: Path
-    before: dict[str, _Entry]
-    after: dict[str, _Entry] = field(default_factory=dict)
+    before: dict[str, Entry]
+    owner: Owner
+    has_new_owner: bool
+    after: dict[str, Entry] = field(default_factory=dict)
     changes: dict[str, _Change] = field(default_factory=dict)
     conflicts: list[str] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)
@@ -66,33 +57,42 @@ class Plan:
             during = self.before | self.after
             for name in self.before.keys() & self.after.keys():
                 digests = dict.fromkeys(self.before[name].digests + self.after[name].digests)
-                during[name] = _Entry(self.after[name].target, tuple(digests))
-            _save_manifest(self.folder, during)
+                during[name] = Entry(self.after[name].target, tuple(digests))
+            manifest.save(self.folder, Manifest(self.owner, during))
         for name in self.before:
             if _is_inside(self.folder, name):
-                _temporary(self.folder / name).unlink(missing_ok=True)
+                files.temporary(self.folder / name).unlink(missing_ok=True)
         for name, change in self.changes.items():
             if change.new is None:
                 _remove(self.folder, name)
             else:
-                _replace(self.folder / name, change.new)
-        if self.changes or self.before != self.after:
-            _save_manifest(self.folder, self.after)
+                files.replace(self.folder / name, change.new)
+        if self.changes or self.has_new_owner or self.before != self.after:
+            manifest.save(self.folder, Manifest(self.owner, self.after))
 
 
 def plan(
-    folder: Path, rendered: Mapping[str, Mapping[str, str]], owned: Collection[str], *, force: bool
+    folder: Path,
+    owner: Owner,
+    rendered: Mapping[str, Mapping[str, str]],
+    owned: Collection[str],
+    *,
+    force: bool,
 ) -> Plan:
     """Compares each target's files with a folder. Old files of the `owned` targets are stale."""
-    result = Plan(folder, _load_manifest(folder, force=force))
-    for target, files in rendered.items():
-        for name, text in files.items():
+    found = manifest.load(folder, force=force)
+    result = Plan(folder, found.entries, owner, has_new_owner=found.owner != owner)
+    if found.owner.is_other_than(owner) and not force:
+        why = f"holds the output of another contract, {found.owner.name}; give each its own folder"
+        result.conflicts.append(f"{folder} {why}")
+    for target, texts in rendered.items():
+        for name, text in texts.items():
             if not _is_inside(folder, name):
                 raise Error(
                     f"{folder / name} is behind a link that leaves {folder}; remove the link"
                 )
-            new, old = text.encode(), _read(folder / name)
-            result.after[name] = _Entry(target, (_digest(new),))
+            new, old = text.encode(), files.read(folder / name)
+            result.after[name] = Entry(target, (_digest(new),))
             if old == new:
                 continue
             result.changes[name] = _Change(old, new)
@@ -105,12 +105,19 @@ def plan(
             continue
         if entry.target not in owned:
             result.after[name] = entry
-        elif _may_remove(folder, name, entry) and (old := _read(folder / name)) is not None:
+        elif _may_remove(folder, name, entry) and (old := files.read(folder / name)) is not None:
             if _digest(old) in entry.digests:
                 result.changes[name] = _Change(old, None)
             else:
                 result.kept.append(folder / name)
     return result
+
+
+def targets_in(folder: Path, *, force: bool) -> set[str]:
+    """The targets that were written to a folder, and of which some file is still there."""
+    entries = manifest.load(folder, force=force).entries
+    present = (name for name in entries if _is_inside(folder, name) and (folder / name).exists())
+    return {entries[name].target for name in present} & TARGETS.keys()
 
 
 def _unified(path: str, old: str, new: str) -> Iterator[str]:
@@ -128,14 +135,6 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _read(path: Path) -> bytes | None:
-    """A file with the line ends that it was generated with, or None."""
-    try:
-        return path.read_bytes().replace(b"\r\n", b"\n")
-    except FileNotFoundError:
-        return None
-
-
 def _is_inside(folder: Path, name: str) -> bool:
     if not name.isprintable():
         return False
@@ -143,22 +142,10 @@ def _is_inside(folder: Path, name: str) -> bool:
     return os.path.realpath(os.path.join(root, name)).startswith(root)
 
 
-def _may_remove(folder: Path, name: str, entry: _Entry) -> bool:
+def _may_remove(folder: Path, name: str, entry: Entry) -> bool:
     parts = name.split("/")
     in_place = parts[0] == TARGETS[entry.target].folder and ".." not in parts
     return in_place and _is_inside(folder, name) and (folder / name).is_file()
-
-
-def _temporary(path: Path) -> Path:
-    return path.with_name(f".{path.name}.errcontract-tmp")
-
-
-def _replace(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = _temporary(path)
-    temporary.unlink(missing_ok=True)
-    temporary.write_bytes(data)
-    os.replace(temporary, path)
 
 
 def _remove(folder: Path, name: str) -> None:
@@ -166,33 +153,3 @@ def _remove(folder: Path, name: str) -> None:
     with suppress(OSError):  # Folders go too, until one is not empty.
         for parent in Path(name).parents[:-1]:
             (folder / parent).rmdir()
-
-
-def _load_manifest(folder: Path, *, force: bool) -> dict[str, _Entry]:
-    path = folder / MANIFEST
-    data = _read(path)
-    if data is None:
-        return {}
-    try:
-        manifest = json.loads(data)
-        if manifest["format"] > _FORMAT:
-            raise Error(f"{path} was written by a newer errcontract; upgrade this one")
-        return {
-            name: _Entry(str(target), tuple(map(str, digests.split())))
-            for target, files in manifest["targets"].items()
-            for name, digests in files.items()
-        }
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        if force:
-            return {}
-        raise Error(f"{path} is damaged; restore it, or run with --force to start anew") from None
-
-
-def _save_manifest(folder: Path, entries: Mapping[str, _Entry]) -> None:
-    from importlib.metadata import version  # Slow to import, and an unchanged run does without.
-
-    targets: dict[str, dict[str, str]] = {}
-    for name, entry in sorted(entries.items(), key=lambda item: (item[1].target, item[0])):
-        targets.setdefault(entry.target, {})[name] = " ".join(entry.digests)
-    manifest = {"format": _FORMAT, "errcontract": version("errcontract"), "targets": targets}
-    _replace(folder / MANIFEST, json_text(manifest).encode())
