@@ -115,9 +115,10 @@ def _outputs(
         if name not in TARGETS:
             raise Error(f"no target is named {name!r}; {suggest(name, TARGETS)}")
     if out is not None or not contract.outputs:
-        return [
-            Output(_DEFAULT_OUT if out is None else Path(out), tuple(chosen or DEFAULT_TARGETS))
-        ]
+        folder = _DEFAULT.path if out is None else Path(out)
+        # An opt-in target that was once asked for is kept up to date with the rest.
+        targets = chosen or [*DEFAULT_TARGETS, *output.targets_in(folder, force=force)]
+        return [Output(folder, tuple(targets))]
     if not chosen:
         return list(contract.outputs)
     listed = {each.path: with_needs(each.targets) for each in contract.outputs}

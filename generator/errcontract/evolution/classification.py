@@ -1,6 +1,7 @@
 """Rules for other people's failures: the category or code that the classifier gives each."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from errcontract.contract import Contract, Error, FailureKind, Match
 from errcontract.evolution.rules import Change
@@ -43,7 +44,11 @@ def _of_kinds(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Itera
 
 def _of_matches(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Iterator[Change]:
     old_codes, new_codes = (
-        {match: error for error in each.errors.values() for match in error.matches}
+        {
+            replace(match, keep_message=False): error
+            for error in each.errors.values()
+            for match in error.matches
+        }
         for each in (old, new)
     )
     for match in old_codes | new_codes:

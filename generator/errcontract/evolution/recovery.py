@@ -113,7 +113,7 @@ class Recovery:
         before, after = actions
         if before == after:
             return ""
-        if after == "retry":
+        if after == "retry" or (after == "revise" and self._safety_gained(tool) > 0):
             return "newly-retried"
         dropped = before in ("retry", "revise") and self._safety_gained(tool) < 0
         return "idempotency-dropped" if dropped else "recovery-changed"

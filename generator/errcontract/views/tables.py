@@ -24,7 +24,7 @@ def contract_tables(contract: Contract, pattern: Callable[[str], str]) -> dict[s
         "FALLBACK": contract.fallback,
         "CATEGORY_OF_KIND": dict(contract.category_of_kind),
         "TOOL_NAMES": tool_names.spellings(contract) | aliases,
-        "MATCHES": matches.table(contract),
+        "MATCHES": matches.table(contract, pattern),
         "SENSITIVE": sorted({each.name for each in declared if each.shape.sensitive}),
         "REPORT_ARGUMENTS": {
             each.name: {"field": each.field.name, "encoded": each.encoded}

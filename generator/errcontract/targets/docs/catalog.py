@@ -16,13 +16,18 @@ from errcontract.targets.docs.blocks import (
     Span,
     joined,
     link,
-    prose,
 )
 from errcontract.targets.docs.fields import field_table, json_listing
+from errcontract.views import matches
 from errcontract.views.decisions import Decisions
 from errcontract.views.samples import Samples
 
-_MATCH_KINDS = {"exception": "the exception ", "http": "HTTP ", "sqlstate": "SQLSTATE "}
+_MATCH_KINDS = {
+    "exception": "the exception ",
+    "http": "HTTP ",
+    "sqlstate": "SQLSTATE ",
+    "text": "the text ",
+}
 
 
 def catalog(contract: Contract, samples: Samples, decide: Decisions) -> Iterator[Block]:
@@ -72,5 +77,14 @@ def _facts(error: Error, decision: Line) -> Facts:
 
 
 def _match(match: Match) -> Line:
-    tool = prose(" in {}", link("tool", match.tool)) if match.tool else []
-    return [_MATCH_KINDS[match.kind], Code(match.value), *tool]
+    spans: list[Span] = [_MATCH_KINDS[match.kind], Code(match.value)]
+    for name, value in matches.conditions(match):
+        spans += [" with ", Code(name), " ", Code(value)]
+    if match.unflagged:
+        spans.append(", flagged or not,")
+    if match.tool:
+        spans += [
+            " in ",
+            Code(match.tool) if match.tool.endswith("*") else link("tool", match.tool),
+        ]
+    return spans

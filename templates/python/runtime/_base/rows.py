@@ -74,15 +74,6 @@ class Guard(TypedDict):
     reason: str
 
 
-class Match(TypedDict):
-    """Gives a code to an exception, an HTTP status or a SQLSTATE."""
-
-    kind: Literal["exception", "http", "sqlstate"]
-    value: str
-    tool: str | None
-    code: str
-
-
 class Budgets(TypedDict):
     """The spec's `policy`."""
 

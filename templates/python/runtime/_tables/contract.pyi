@@ -1,12 +1,12 @@
 """The contract, as the tables that drive this package."""
 
+from .._base.matches import Match
 from .._base.rows import (
     Budgets,
     CatalogEntry,
     Category,
     FailureKind,
     Guard,
-    Match,
     ReportArgument,
     Rule,
     Tool,
