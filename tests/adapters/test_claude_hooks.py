@@ -3,13 +3,14 @@
 import asyncio
 import json
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from adapters.hook import REFUND, REFUSED, Command, before, failed, reason, returned
-from support import FORMAT_1, ORDERS, run, spec_data
+from adapters.hook import REFUND, REFUSED, Command, before, event, failed, reason, returned
+from support import FORMAT_1, ORDERS, Built, run, spec_data
 
 SEARCH = "mcp__orders__search_orders"
 
@@ -17,6 +18,13 @@ SEARCH = "mcp__orders__search_orders"
 @pytest.fixture
 def command(orders, tmp_path):
     return Command(orders, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    spec = spec_data(ORDERS)
+    spec["tools"]["process_refund"] |= {"check_with": ["search_orders"], "aliases": ["pay.back"]}
+    return Built(tmp_path_factory.mktemp("checked"), spec, ["claude"])
 
 
 def callbacks(built, *memory):
@@ -59,10 +67,86 @@ def test_other_results_and_other_tools_block_nothing(hook_of, orders):
     hook = hook_of(orders)
     hook(failed(orders.runtime.RefundOverCap(amount_cents=9, cap_cents=5).envelope))
     hook(returned({"paid": True}))
-    for tool in (SEARCH, "mcp__orders__pre_process_refund"):
+    for tool in (SEARCH, "mcp__orders__reprocess_refund"):
         hook(failed(tool=tool))
         assert hook(before(tool=tool)) is None
     assert hook(before()) is None
+
+
+def test_a_name_that_ends_in_a_guarded_one_has_a_block_of_its_own(hook_of, orders):
+    hook, prefixed = hook_of(orders), "mcp__proxy__shop_process_refund"
+    hook(failed(tool=prefixed))
+    assert ("is blocked" in hook(before(tool=prefixed)), hook(before())) == (True, None)
+
+
+def test_a_refund_that_timed_out_is_held_until_another_tool_succeeds(hook_of, orders):
+    hook, same = hook_of(orders), {"tool_input": {"order_id": "A1"}}
+    hook(failed(orders.runtime.classify(TimeoutError()), **same))
+    hook(failed("Exit code 1", tool="Bash"))
+    assert "may have taken effect" in hook(before(**same))
+    assert hook(before(tool_input={"order_id": "A2"})) is None
+    hook(event("PostToolUse", tool="Bash", tool_response={"stdout": "not refunded"}))
+    assert hook(before(**same)) is None
+
+
+def test_only_the_check_with_tool_lifts_a_hold(hook_of, checked):
+    hook = hook_of(checked)
+    hook(failed(checked.runtime.classify(TimeoutError())))
+    hook(returned("sunny", tool="mcp__weather__today"))
+    assert "Check the outcome with search_orders" in hook(before())
+    hook(returned([], tool=SEARCH))
+    assert hook(before()) is None
+
+
+def test_missing_files_block_no_other_but_a_loop_is_stopped(hook_of, orders):
+    hook, missing = hook_of(orders), orders.runtime.classify(FileNotFoundError())
+    for path in "abcaa":
+        hook(failed(missing, tool=SEARCH, tool_input={"path": path}))
+    assert hook(before(tool=SEARCH, tool_input={"path": "d"})) is None
+    assert "3 times in a row" in hook(before(tool=SEARCH, tool_input={"path": "a"}))
+
+
+def test_an_interrupt_is_neither_failure_nor_success(hook_of, orders):
+    hook, other = hook_of(orders), {"tool_input": {"order_id": "A2"}}
+    hook(failed(orders.runtime.classify(TimeoutError()), **other))
+    for tool in (REFUND, REFUND, REFUND, SEARCH):
+        hook(failed("Interrupted by user", tool=tool, is_interrupt=True))
+    assert (hook(before()), bool(hook(before(**other)))) == (None, True)
+
+
+def test_the_settings_select_the_calls_that_matter(orders, checked, build, tmp_path):
+    others = ["mcp__x__shop_process_refund", "mcp__x__pay_back", SEARCH, "mcp__x__send", "Bash"]
+
+    def selected(built):
+        hooks = Command(built, tmp_path).settings()["hooks"]
+        matchers = [group["matcher"] for (group,) in hooks.values()]
+        assert matchers[0] == matchers[2] and re.search(matchers[0], REFUND)
+        return [[name for name in others if re.search(each, name)] for each in matchers[:2]]
+
+    assert selected(orders) == [others[:1], others]
+    assert selected(checked) == [others[:2], others[:3]]
+    spec = spec_data(ORDERS)
+    spec["policy"]["undeclared"] = "unsafe"
+    assert selected(build(spec, "claude")) == [others[:4], others]
+
+
+def test_the_files_are_a_store_for_a_memory_too(orders, command, monkeypatch):
+    monkeypatch.setenv("ERRCONTRACT_STATE_DIR", str(command.folder.parent))
+    store = orders.module("adapters._claude_state").FileStore()
+    memory = orders.runtime.GuardMemory(store=store)
+    memory.record("process_refund", TimeoutError(), conversation="s-1", arguments={})
+    assert "may have taken effect" in command(before())
+    memory.reset(conversation="s-1")
+    assert command(before()) is None
+
+
+def test_an_older_sdk_is_named(orders, monkeypatch, tmp_path):
+    (tmp_path / "claude_agent_sdk-0.1.50.dist-info").mkdir()
+    metadata = "Metadata-Version: 2.1\nName: claude-agent-sdk\nVersion: 0.1.50\n"
+    (tmp_path / "claude_agent_sdk-0.1.50.dist-info/METADATA").write_text(metadata)
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ImportError, match=r"claude-agent-sdk 0\.2\.177"):
+        orders.module("adapters.claude").hooks()
 
 
 def test_the_model_is_given_the_alternatives_under_renamed_fields(hook_of, renamed):
@@ -122,7 +206,7 @@ def test_state_that_cannot_be_saved_stops_guarded_tools_only(command):
 def test_a_failure_that_could_not_be_recorded_still_blocks(build, tmp_path):
     built = build(ORDERS, "claude")
     command = Command(built, tmp_path)
-    (built.package / "_recovery/memory.py").write_text("broken(")
+    (built.package / "_recovery/remember.py").write_text("broken(")
     assert command.run(given=json.dumps(failed()))[0] == 2
     assert "could not be checked" in command(before())
 
@@ -141,9 +225,29 @@ def test_state_of_format_1_is_still_read(command):
     assert "Stored in format 1." in command(before())
 
 
+def test_stored_holds_and_pauses_are_still_read(command):
+    command.folder.mkdir(parents=True)
+    (command.folder / "s-1.json").write_bytes((FORMAT_1 / "guard-state-holds.json").read_bytes())
+    same = {"tool_input": {"order_id": "A1", "amount_cents": 5}}
+    assert "may have taken effect" in command(before(**same))
+    assert "3 times in a row" in command(before(tool=SEARCH, tool_input={"customer_id": "C1"}))
+    assert command(before()) is command(before(tool=SEARCH)) is None
+
+
+def test_the_first_release_can_go_on_from_todays_state(command, orders, tmp_path):
+    command(failed(orders.runtime.classify(TimeoutError())))
+    shutil.unpack_archive(FORMAT_1 / "orders-output.tar.xz", tmp_path / "old", filter="data")
+    old = [sys.executable, "-m", "orders_errors.adapters.claude"]
+    env = command.env | {"PYTHONPATH": str(tmp_path / "old/python")}
+    assert run(*old, input=json.dumps(before()), env=env) == ""
+    run(*old, input=json.dumps(failed()), env=env)
+    assert "is blocked" in command(before(tool_input={"order_id": "A2"}))
+
+
 def test_state_is_private_and_holds_no_data(command):
     session = "../../" + "x" * 300
     command(failed(REFUSED | {"partial_results": ["private-detail"]}, session=session))
+    command(failed("Timed out", tool=SEARCH, tool_input={"a": "private-detail"}, session=session))
     command(returned("paid"))
     assert command(before(session=session))
     (state,) = command.folder.parent.parent.rglob("*.json")
@@ -208,7 +312,11 @@ def test_the_settings_that_the_first_release_printed_still_work(orders, tmp_path
     assert "is blocked" in hook(before())
 
 
-@pytest.mark.parametrize("event", [before(), failed()], ids=["before", "after"])
+@pytest.mark.parametrize(
+    "event",
+    [before(), failed(), returned("text", tool="Read")],
+    ids=["before", "after", "after another tool"],
+)
 def test_the_command_imports_nothing_slow(command, event):
     log = command.run(given=json.dumps(event), flags=("-S", "-X", "importtime"))[2]
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}

@@ -1,13 +1,15 @@
-"""Enforces the spec's guards in Claude Code and the Claude Agent SDK.
+"""Enforces the guards in Claude Code and the Claude Agent SDK.
 
 Run as a module, it is the command hook, which needs no SDK. `--help` shows its other commands.
-The hook starts for every guarded call, so all that it can do without is imported late.
+The hook starts for every watched call, so all that it can do without is imported late.
 """
 
 import sys
 from typing import TYPE_CHECKING, Any
 
-from ._claude_events import EVENTS, MATCHER, breakdown, denial, guarded_tool, outcome
+from .._envelope.guarded import is_guarded
+from .._tables.contract import GUARDS, POLICY, TOOLS
+from ._claude_events import breakdown, denial, outcome, tool_of
 
 if TYPE_CHECKING:
     from claude_agent_sdk import HookMatcher, SdkMcpTool
@@ -17,12 +19,18 @@ if TYPE_CHECKING:
 
 __all__ = ["hooks", "wrap"]
 
+_OLDEST_SDK = "0.2.177"  # Before it, a guarded call ran if its callback failed or timed out.
+
 
 def hooks(memory: "GuardMemory | None" = None) -> "dict[HookEvent, list[HookMatcher]]":
     """The guards as callbacks: `ClaudeAgentOptions(hooks=hooks())`.
 
     A conversation is a `session_id`. Pass a `memory` of your own to be able to lift a block.
     """
+    from ._sdk_versions import too_old
+
+    if problem := too_old("claude-agent-sdk", _OLDEST_SDK):
+        raise ImportError(problem)
     from claude_agent_sdk import HookMatcher
 
     from .._recovery.memory import GuardMemory
@@ -31,30 +39,34 @@ def hooks(memory: "GuardMemory | None" = None) -> "dict[HookEvent, list[HookMatc
     guards = memory or GuardMemory()
     unrecorded: dict[tuple[Any, str], Exception] = {}
 
-    async def callback(event: Any, tool_use_id: str | None, context: Any) -> Any:
-        tool, session = guarded_tool(event), event.get("session_id")
-        if tool is None:
-            return {}
-        if event["hook_event_name"] != "PreToolUse":
-            try:
-                guards.record(tool, outcome(event, tool), conversation=session)
-            except Exception as error:
-                unrecorded[session, tool] = error
-                raise
-            return {}
-        if (session, tool) in unrecorded:
-            return denial(breakdown(tool, unrecorded[session, tool]))
+    async def before(event: Any, tool_use_id: str | None, context: Any) -> Any:
+        tool, arguments = tool_of(event), event.get("tool_input")
         try:
-            refusal = guards.check(tool, conversation=event["session_id"])
+            if error := unrecorded.get((event["session_id"], tool)):
+                return denial(breakdown(tool, error))
+            refusal = guards.check(tool, conversation=event["session_id"], arguments=arguments)
             return {} if refusal is None else denial(dumps(refusal))
         except Exception as error:
-            return denial(breakdown(tool, error))
+            return denial(breakdown(tool, error)) if is_guarded(tool) else {}
 
-    if MATCHER is None:
+    async def after(event: Any, tool_use_id: str | None, context: Any) -> Any:
+        tool, arguments = tool_of(event), event.get("tool_input")
+        try:
+            if reading := outcome(event):
+                guards.record(tool, reading, conversation=event["session_id"], arguments=arguments)
+        except Exception as error:
+            if is_guarded(tool):
+                unrecorded[event.get("session_id"), tool] = error
+            raise
         return {}
-    matchers = {name: [HookMatcher(MATCHER, [callback])] for name in EVENTS}
-    matchers["PreToolUse"][0].on_failure = "block"
-    return {name: matchers[name] for name in EVENTS}
+
+    if not (GUARDS or TOOLS or POLICY["undeclared"] == "unsafe"):
+        return {}
+    return {
+        "PreToolUse": [HookMatcher(".*", [before], on_failure="block")],
+        "PostToolUse": [HookMatcher(".*", [after])],
+        "PostToolUseFailure": [HookMatcher(".*", [after])],
+    }
 
 
 def wrap(tool: "SdkMcpTool[Any]") -> "SdkMcpTool[Any]":
@@ -65,10 +77,10 @@ def wrap(tool: "SdkMcpTool[Any]") -> "SdkMcpTool[Any]":
     from dataclasses import replace
 
     from .._failures.failure import ToolFailure
-    from .._recovery.call import Call, is_idempotent
+    from .._recovery.call import Call
 
     async def handler(arguments: Any) -> dict[str, Any]:
-        call = Call(tool.name, arguments, is_idempotent(tool.name, tool.annotations))
+        call = Call(tool.name, arguments, hints=tool.annotations)
         try:
             return await call.run_async(lambda: tool.handler(arguments))
         except ToolFailure as failure:

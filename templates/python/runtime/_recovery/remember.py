@@ -1,0 +1,134 @@
+"""Counts the result of a call into a conversation's state: what it blocks, and what it lifts."""
+
+import time
+
+from .._base.policy import repeat_is_safe
+from .._envelope.policy import policy
+from .._envelope.roles import Envelope, by_role
+from .._envelope.tools import canonical_name, idempotence
+from .._results.decide import decide, guard_tripped
+from .._results.read import Reading
+from .._tables.contract import CATEGORIES, POLICY, ROLES
+from .holds import digest_of, lifts_holds
+from .refusals import block, routing_of, without_revision
+from .state import ANY_ARGUMENTS, Pause, State, ToolState
+
+_LOOP = max(POLICY["attempts"], 2)  # One failure is no loop, even where nothing is retried.
+_MAX_IN_A_ROW = 20
+_MAX_HOLDS = 1_000
+_MAX_TOOLS = 1_000
+
+
+def remember(
+    state: State, tool: str, reading: Reading, arguments: object, idempotent: bool | None = None
+) -> Envelope | None:
+    """Notes a call, and gives the failure to pass on. None for `arguments` means not known."""
+    name, error = canonical_name(tool), reading.error
+    if error is None:
+        _note_success(state, name)
+        return None
+    if guard := guard_tripped(reading, tool):
+        memory = _memory_of(state, name)
+        _count_category(memory, error)
+        memory.setdefault("refusal", block(name, error, guard["reason"]))
+        return error
+    if arguments is None:
+        return _count_toward_block(state, name, reading, error)
+    memory, digest = _memory_of(state, name), digest_of(arguments)
+    if _may_have_taken_effect(error, idempotence(tool, arguments, stated=idempotent)):
+        holds = memory.setdefault("holds", {})
+        holds[digest] = {"category": by_role(error)["category"]}
+        if len(holds) > _MAX_HOLDS:
+            del holds[next(iter(holds))]
+    repeats = _count_repeat(memory, digest, error)
+    _count_in_a_row(memory, error)
+    return without_revision(error) if repeats > POLICY["revisions"] else error
+
+
+def _note_success(state: State, tool: str) -> None:
+    for name, memory in list(state.items()):
+        memory.pop("repeats", None)
+        pause = memory.pop("pauses", {}).get(ANY_ARGUMENTS)
+        if pause and pause["until"] > time.time():
+            memory["pauses"] = {ANY_ARGUMENTS: pause}
+        if "holds" in memory and lifts_holds(tool, name):
+            del memory["holds"]
+        if name == tool and "refusal" not in memory:
+            memory["failures"] = {}
+            _end_row(memory)
+        if not any(memory.values()):
+            del state[name]
+
+
+def _memory_of(state: State, tool: str) -> ToolState:
+    if tool not in state and len(state) >= _MAX_TOOLS:  # A model can invent names without end.
+        del state[min(state, key=lambda name: ("refusal" in state[name], "holds" in state[name]))]
+    return state.setdefault(tool, {"failures": {}})
+
+
+def _may_have_taken_effect(error: Envelope, idempotent: bool | None) -> bool:
+    """Whether a failure is one that the caller must look into before it makes the call again."""
+    known = by_role(error)
+    if policy.must_check_first(known, idempotent):
+        return True
+    # The rest are not repeated for reasons of their own, but a model may still try.
+    effect = known.get("effect")
+    if CATEGORIES[known["category"]]["recovery"] != "retry":
+        return effect == "unknown" and idempotent is False
+    if "effect" not in ROLES and not policy.invites_retry(known):
+        effect = "unknown"  # That is how a contract without the role says so.
+    return not repeat_is_safe(effect, idempotent)
+
+
+def _count_repeat(memory: ToolState, digest: str, error: Envelope) -> int:
+    """Pauses arguments that keep failing. Gives the number of their failures."""
+    repeats = memory.setdefault("repeats", {})
+    count = repeats[digest] = repeats.get(digest, 0) + 1
+    if count >= _LOOP:
+        del repeats[digest]
+        memory.setdefault("pauses", {})[digest] = _pause(count, error)
+    return count
+
+
+def _count_in_a_row(memory: ToolState, error: Envelope) -> None:
+    """Pauses a tool that keeps failing."""
+    escalates = CATEGORIES[by_role(error)["category"]]["recovery"] == "escalate"
+    count = memory["in_a_row"] = memory.get("in_a_row", 0) + 1
+    escalating = memory.get("escalating_in_a_row", 0) + 1 if escalates else 0
+    memory["escalating_in_a_row"] = escalating
+    if count >= _MAX_IN_A_ROW or escalating >= _LOOP:
+        memory["pauses"] = {ANY_ARGUMENTS: _pause(count, error)}  # It outlasts the others.
+        memory.pop("repeats", None)
+        _end_row(memory)
+
+
+def _end_row(memory: ToolState) -> None:
+    memory.pop("in_a_row", None)
+    memory.pop("escalating_in_a_row", None)
+
+
+def _pause(failures: int, error: Envelope) -> Pause:
+    until = time.time() + POLICY["pause_ms"] / 1000
+    return {"until": until, "failures": failures, "routing": routing_of(error)}
+
+
+def _count_toward_block(state: State, tool: str, reading: Reading, error: Envelope) -> Envelope:
+    """Without arguments one call cannot be told from another, so failures count by category."""
+    revising = CATEGORIES[by_role(error)["category"]]["recovery"] == "revise"
+    if not revising and decide(reading, tool=tool).action != "escalate":
+        return error
+    memory = _memory_of(state, tool)
+    count = _count_category(memory, error)
+    if revising and count > POLICY["revisions"]:
+        memory.setdefault("refusal", block(tool, error, f"Its input was refused {count} times."))
+        return without_revision(error)
+    if not revising and count >= _LOOP:
+        reason = f"It has failed {count} times in a way that needs escalating."
+        memory.setdefault("refusal", block(tool, error, reason))
+    return error
+
+
+def _count_category(memory: ToolState, error: Envelope) -> int:
+    failures, category = memory["failures"], by_role(error)["category"]
+    failures[category] = failures.get(category, 0) + 1
+    return failures[category]
