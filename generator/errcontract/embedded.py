@@ -17,7 +17,9 @@ from typing import TYPE_CHECKING
 from errcontract.rendering import templates_folder
 
 if TYPE_CHECKING:
+    from runtime._envelope.unwrap import Found as Found
     from runtime._for_generator.base import Base
+    from runtime._for_generator.tools import ToolRuntime as ToolRuntime
     from runtime._for_generator.whole import Runtime as Runtime
 
 _copies = count()

@@ -14,7 +14,7 @@ from errcontract.audit.tally import Tally
 from errcontract.contract import Position
 from errcontract.diagnostics import Report
 from errcontract.spec import read_spec
-from support import MINIMAL, ORDERS, RENAMED, ROOT, STARTER, cli
+from support import MINIMAL, ORDERS, RENAMED, ROOT, STARTER, cli, public, spec_data, write_spec
 
 MANUAL = (ROOT / "docs" / "audit.md").read_text("utf-8")
 GOOD = {
@@ -123,6 +123,61 @@ RESULTS = [
 
 def test_results():
     assert_rules(RESULTS)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        lambda each: {"tool": "t", "arguments": {"result": GOOD}, "response": rpc(each)},
+        lambda each: {"id": 7, "name": "t", "at": "noon", "result": each},
+        lambda each: {"tool_name": "t", "result_count": 1, "tool_response": json.dumps(each)},
+        lambda each: {"direction": "in", "message": rpc(each)},
+        lambda each: {"last_result": "fine", "toolOutput": each},
+    ],
+)
+def test_results_in_a_loggers_records(log):
+    cases = [
+        (mcp("rows"), ""),
+        (mcp(GOOD, isError=True), ""),
+        (mcp("No such order", isError=True), "unstructured-error"),
+        (mcp(GOOD), "failure-as-success"),
+        (mcp(failure(code="UNHEARD_OF"), isError=True), "contract-violation"),
+    ]
+    assert_rules([(log(result), rules) for result, rules in cases])
+
+
+@pytest.mark.parametrize("server", ["everything", "fetch", "filesystem", "git", "memory", "sqlite"])
+def test_every_flagged_failure_of_a_real_server_is_found(server, tmp_path):
+    file = public(f"servers/{server}/calls.jsonl")
+    answers = [json.loads(line)["response"] for line in file.read_text("utf-8").splitlines()]
+    flagged = sum(bool("error" in each or each["result"].get("isError")) for each in answers)
+    spec = write_spec(tmp_path, spec_data() | {"tools": {"read_text_file": {"opaque": True}}})
+    done = cli("audit", file, "--spec", spec, "--format", "json")
+    assert json.loads(done.stdout)["summary"]["kinds"]["error"] == flagged > 0
+
+
+def test_what_the_spec_says_of_a_named_tool_counts(tmp_path):
+    match = {"tool": "query", "unflagged": True, "text": "^Database error"}
+    spec = spec_data() | {
+        "errors": {"BAD_QUERY": {"category": "validation", "message": "Bad", "matches": [match]}},
+        "tools": {"query": {}, "read_file": {"opaque": True}},
+    }
+    cases = [
+        ("read_file", mcp("Database error: locked"), ""),
+        ("query", mcp(GOOD), "failure-as-success"),
+        ("read_file", mcp(GOOD), ""),
+    ]
+    logged = [({"tool": tool, "response": result}, rules) for tool, result, rules in cases]
+    assert_rules(logged, write_spec(tmp_path, spec))
+
+
+def test_a_file_with_no_known_shape_gets_a_warning():
+    unknown = [{"event": {"body": mcp("No such order", isError=True)}}, {"result": "failed"}, 7]
+    done = audit(unknown)
+    assert [each["id"] for each in json.loads(done.stdout)["findings"]] == ["nothing-recognised"]
+    assert done.exit_code == 0
+    for known in (mcp("rows"), rpc({"rows": 1}), {"isError": False}, GOOD):
+        assert json.loads(audit([*unknown, known]).stdout)["findings"] == []
 
 
 def test_other_contracts():

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from errcontract import embedded
-from errcontract.audit import protocol
+from errcontract.audit import logs, protocol
 from errcontract.audit.wording import says_nothing
 from errcontract.contract import Contract, Json, Role
 from errcontract.diagnostics import Severity
@@ -23,8 +23,11 @@ RULES: dict[str, tuple[Severity, str]] = {
     "likely-secret": ("warning", "send envelopes through `dumps`, which redacts, and rotate it"),
     "over-budget": ("warning", "send envelopes through `dumps`, which cuts them to fit"),
     "no-records": ("warning", "check that the recording worked"),
+    "nothing-recognised": ("warning", 'record each result alone, or under the key "response"'),
 }
 _MAX_LISTED = 5
+_NOT_FLAGGED = ("failure-as-success", "the result holds a failure, but is not flagged")
+_UNSTRUCTURED = ("unstructured-error", "the failure has no envelope, so no category")
 
 Fault = tuple[str, str]
 """A rule and a message. No message quotes the record, whose keys and values may be secrets."""
@@ -37,6 +40,11 @@ class RecordReport(NamedTuple):
     faults: Sequence[Fault] = ()
     category: str | None = None
     code: str | None = None
+    recognised: bool = True
+    """False for JSON of no known shape, which is counted as data."""
+
+
+SKIPPED = RecordReport("skipped")
 
 
 class Checker:
@@ -55,19 +63,23 @@ class Checker:
 
     def judge(self, record: Json, size: int) -> RecordReport:
         """The report on a record that took `size` characters in its file."""
-        result = protocol.result_of(record)
+        result, tool = logs.result_and_tool(record, self._is_recognised)
+        if protocol.has_no_outcome(result):
+            return SKIPPED
         found = self._runtime.unwrap(result)
+        # The spec may say that a tool's results are always data, or that some text is a failure.
+        failed = self._runtime.read(result, tool=tool).error if tool else found.failure
+        if failed is None:
+            return self._success(found)
         if found.failure is None:
-            return self._success(found.data)
+            return RecordReport("error", [_NOT_FLAGGED, _UNSTRUCTURED])
         failure, known = found.failure, self._runtime.unchecked_by_role(found.failure)
-        faults: list[Fault] = []
-        if result is not found.written and protocol.claims_success(result):
-            faults.append(("failure-as-success", "the result holds a failure, but is not flagged"))
+        faults = [_NOT_FLAGGED] if found.unflagged_wrapper else []
         code = known.get("code")
         in_catalog = isinstance(code, str) and code in self._contract.errors
         clean = self._runtime.redact(failure, self._rule_for(code if in_catalog else None))
         if not found.structured:
-            faults.append(("unstructured-error", "the failure has no envelope, so no category"))
+            faults.append(_UNSTRUCTURED)
             return RecordReport("error", [*faults, *self._content(failure, known, clean, size)])
         problems = self._runtime.validate(found.written)
         faults += self._violation(problems, cut=found.cut)
@@ -75,7 +87,7 @@ class Checker:
         faults += self._content(failure, known, clean, size)
         category = known.get("category")
         if problems or category is None:
-            category = (self._runtime.read(record).error or {})[self._names["category"]]
+            category = (self._runtime.read(result).error or {})[self._names["category"]]
         code = code if in_catalog else clean.get(self._names.get("code"))
         return RecordReport("error", faults, category, code if isinstance(code, str) else None)
 
@@ -93,10 +105,19 @@ class Checker:
         if size > budget and (length := len(self._runtime.encode(failure))) > budget:
             yield "over-budget", f"{length:,} characters, over the budget of {budget:,}"
 
-    def _success(self, data: Json) -> RecordReport:
+    def _is_recognised(self, value: Json) -> bool:
+        found = self._runtime.unwrap(value)
+        return found.failure is not None or found.wrapped or self._is_success(found.data)
+
+    def _is_success(self, data: Json) -> bool:
+        """Whether data has the form of the contract's own success."""
+        return isinstance(data, dict) and data.get(self._names.get("flag")) is False
+
+    def _success(self, found: "embedded.Found") -> RecordReport:
+        data = found.data
         kind = "empty" if self._runtime.is_empty(data) else "ok"
-        if not isinstance(data, dict) or data.get(self._names.get("flag")) is not False:
-            return RecordReport(kind)
+        if not self._is_success(data):
+            return RecordReport(kind if found.failure is None else "ok", recognised=found.wrapped)
         category = data.get(self._names["category"])
         if isinstance(category, str) and category in self._contract.categories:
             told = f"{self._names['flag']} is false, but it has the category {category}"

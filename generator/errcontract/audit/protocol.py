@@ -1,6 +1,7 @@
-"""What JSON-RPC and MCP put around a tool's result."""
+"""Tells a tool's result from the other messages of an MCP session."""
 
 from errcontract.contract import Json
+from errcontract.mcp_results import is_outcome
 
 _MAX_PENDING = 10_000
 
@@ -32,16 +33,8 @@ class Session:
         return has_content or not answers_other
 
 
-def result_of(record: Json) -> Json:
-    """The result within a JSON-RPC response. Any other record is itself."""
-    if isinstance(record, dict) and record.get("jsonrpc") and "error" not in record:
-        return record.get("result")
-    return record
-
-
-def claims_success(result: Json) -> bool:
-    """Whether a result has content, and a flag of its own that it leaves false or absent."""
-    if not isinstance(result, dict) or not result.keys() & {"content", "structuredContent"}:
+def has_no_outcome(record: Json) -> bool:
+    """Whether a record is a JSON-RPC response that holds a task, or a request for input."""
+    if not isinstance(record, dict) or "jsonrpc" not in record:
         return False
-    flagged = result.get("isError") is True or result.get("is_error") is True
-    return not (flagged or result.get("status") == "error" or result.get("role") == "tool")
+    return isinstance(record.get("result"), dict) and not is_outcome(record["result"])
