@@ -1,0 +1,55 @@
+"""Runs a server as a child process, and sees to it that none of its processes is left behind."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from errcontract.diagnostics import Error
+
+_SECONDS_TO_TERMINATE = 1
+
+
+@contextmanager
+def running(command: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
+    """A started command, with unbuffered pipes to its input and from its output.
+
+    Afterwards it is ended, together with whatever it started. Raises Error if it cannot start.
+    """
+    if os.name != "posix":
+        raise Error("running a server needs Linux or macOS; on Windows, use WSL")
+    pipe = subprocess.PIPE
+    try:
+        server = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, start_new_session=True)
+    except OSError as error:
+        raise Error(f"cannot start {command[0]!r}: {error.strerror}") from None
+    with server, _watchdog(server.pid):
+        try:
+            yield server
+        finally:
+            with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(server.pid, signal.SIGTERM)
+                server.wait(_SECONDS_TO_TERMINATE)
+
+
+def how_it_ended(server: "subprocess.Popen[bytes]") -> str:
+    """Words to follow "the server", once its output has ended."""
+    code = server.poll()
+    if code is None:
+        return "closed its output"
+    return f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
+
+
+def _watchdog(group: int) -> "subprocess.Popen[bytes]":
+    """A shell that kills a process group once its input is closed.
+
+    The system closes that pipe even if this process is killed with no chance to clean up.
+    """
+    return subprocess.Popen(
+        ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
