@@ -32,6 +32,8 @@ Role = Literal[
     "omitted",
     "empty",
 ]
+Extensions = Mapping[str, Json]
+"""The `x-*` keys of a section, which are the user's own."""
 FREE_FORM_ROLES = ("attempted_query", "partial_results")
 """Their values come from the failed work: a spec declares the type, and raisers pass anything."""
 
@@ -101,6 +103,7 @@ class Field:
     required: bool
     role: Role | None
     at: Position = field(compare=False)
+    extensions: Extensions = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +120,7 @@ class Category:
     """The code of failures that have none of their own. Set only where a code is required."""
     status: int
     at: Position = field(compare=False)
+    extensions: Extensions = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +156,7 @@ class Error:
     matches: tuple[Match, ...]
     status: int
     at: Position = field(compare=False)
+    extensions: Extensions = field(default_factory=dict, compare=False)
 
     @property
     def needs_details(self) -> bool:
@@ -190,6 +195,7 @@ class Tool:
     partial_results: Payload | None
     errors: tuple[str, ...]
     at: Position = field(compare=False)
+    extensions: Extensions = field(default_factory=dict, compare=False)
 
     @property
     def payloads(self) -> tuple[Payload, ...]:
@@ -225,12 +231,20 @@ class Policy:
     at: Position = field(compare=False)
 
 
+class Templates(NamedTuple):
+    """A folder of the user's own templates, and where the spec names it."""
+
+    folder: Path
+    at: Position
+
+
 @dataclass(frozen=True, slots=True)
 class Output:
     """A folder and the targets that are written to it."""
 
     path: Path
     targets: tuple[str, ...]
+    templates: tuple[Templates, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -258,6 +272,9 @@ class Contract:
     policy: Policy
     outputs: tuple[Output, ...] = field(compare=False)
     at: Position = field(compare=False)
+    texts: Mapping[str, str] = field(compare=False)
+    """The text of the spec and of each of its bases, by the name that positions give the file."""
+    extensions: Extensions = field(default_factory=dict, compare=False)
 
     def wire_name(self, role: Role) -> str | None:
         """The key of the envelope's field that has a role."""

@@ -19,7 +19,7 @@ def between(old: Path, new: Path) -> Comparison:
 
 
 def against(ref: str, spec: Path, *, allow_new: bool = False) -> Comparison:
-    """The changes to a spec, and to the files that it refers to, since a git revision."""
+    """The changes to a spec, and to the files that it needs, since a git revision."""
 
     def then(at: Position) -> Position:
         return at._replace(file=f"{ref}:{at.file}")
@@ -39,7 +39,7 @@ def against(ref: str, spec: Path, *, allow_new: bool = False) -> Comparison:
         return Comparison([added], None, new.version)
     comparison = compare(old, new)
     changes = [
-        each if each.at.source == new.at.source else each._replace(at=then(each.at))
+        each if each.at.source == new.texts.get(each.at.file) else each._replace(at=then(each.at))
         for each in comparison.changes
     ]
     return comparison._replace(changes=changes)

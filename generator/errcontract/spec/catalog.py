@@ -51,6 +51,7 @@ def resolve_errors(
             matches=resolve_matches(document, spec, code, matched),
             status=written.status or (category.status if category else 500),
             at=document.at(path, key=True),
+            extensions=document.extensions.get(path, {}),
         )
         _check_message(document, error)
         _check_defaults(document, error, written, envelope)

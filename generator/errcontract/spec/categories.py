@@ -32,6 +32,7 @@ def resolve_categories(
             code=None,
             status=written.status or _default_status(spec, name, recovery),
             at=document.at(path, key=True),
+            extensions=document.extensions.get(path, {}),
         )
     return resolved
 

@@ -1,13 +1,15 @@
 """Bytes to a YAML tree that remembers positions and leaves every scalar as it was typed."""
 
+import io
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from errcontract.contract import Position
+from errcontract.contract import Json, Position
 from errcontract.diagnostics import Finding, Report, SpecError, Suggester
 
 MAX_BYTES = 10_000_000
@@ -46,13 +48,24 @@ class Seq(list[Any]):
     marks: dict[int, tuple[Any, Any]]
 
 
+@dataclass
+class Size:
+    """How much has been read, of files that count together against the limits."""
+
+    bytes: int = 0
+    values: int = 0
+
+
 class Document:
-    """One file's tree, and the place to report its faults."""
+    """A tree from one file, or merged from several, and the place to report its faults."""
 
     def __init__(self, path: Path, text: str, report: Report) -> None:
         self.path, self.text, self.report = path, text, report
-        self._name = str(path)
+        self.texts = {str(path): text}
+        """The text of every file that the tree has parts of, by its name."""
         self.root: Any = None
+        self.extensions: dict[KeyPath, dict[str, Json]] = {}
+        """The `x-*` keys that were taken out of the tree, by the section that had them."""
         self.broken: set[KeyPath] = set()
         """Places whose fault is already reported, so that what follows from it is not."""
         self.suggesters: dict[str, Suggester] = {}
@@ -71,8 +84,13 @@ class Document:
 
     def position(self, mark: Any) -> Position:
         """The position of one of the parser's marks."""
-        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
-        return Position(self._name, line, column, self.text)
+        if mark is None:
+            return Position(str(self.path), 1, 1, self.text)
+        return Position(mark.name, mark.line + 1, mark.column + 1, self.texts[mark.name])
+
+    def folder_at(self, path: KeyPath) -> Path:
+        """The folder of the file in which a key stands. Paths written there start from it."""
+        return Path(self.at(path, key=True).file).parent
 
     def error(self, id: str, path: KeyPath, message: str, hint: str, *, key: bool = False) -> None:
         """Reports a fault, unless it may only follow from one at the same place."""
@@ -109,11 +127,16 @@ def fatal(id: str, at: Position, message: str, hint: str) -> SpecError:
     return SpecError([Finding(id, "error", message, at, hint)])
 
 
-def parse(path: Path, data: bytes, report: Report) -> Document:
+def parse(path: Path, data: bytes, report: Report, size: Size | None = None) -> Document:
     """Reads one YAML document. Raises SpecError if it is malformed or past a limit."""
+    size = size or Size()
     document = Document(path, decode(path, data), report)
+    size.bytes += len(data)
+    if size.bytes > MAX_BYTES:
+        message = f"with this file, the spec is over the limit of {MAX_BYTES:,} bytes"
+        raise fatal("limit", Position(str(path)), message, "split the contract")
     try:
-        document.root = _Composer(document).root()
+        document.root = _Composer(document, size).root()
     except yaml.MarkedYAMLError as error:
         message = ", ".join(filter(None, (error.context, error.problem)))
         at = document.position(error.problem_mark)
@@ -130,11 +153,12 @@ def parse(path: Path, data: bytes, report: Report) -> Document:
 class _Composer:
     """Builds the tree from the parser's events, so the limits hold before anything recurses."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.next_event: Callable[[], Any] = yaml.CBaseLoader(document.text).get_event
+    def __init__(self, document: Document, size: Size) -> None:
+        self.document, self.size = document, size
+        stream = io.StringIO(document.text)
+        stream.name = str(document.path)  # The parser puts it into every mark.
+        self.next_event: Callable[[], Any] = yaml.CBaseLoader(stream).get_event
         self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.values = 0
         self.deepest = 0
 
     def root(self) -> Any:
@@ -156,7 +180,7 @@ class _Composer:
             return self.alias(event, depth)
         if event.tag is not None and event.tag not in _CORE_TAGS:
             raise self.fatal("yaml", event, f"the tag {event.tag!r} is not read", "quote the text")
-        values, deepest = self.values, self.deepest
+        values, deepest = self.size.values, self.deepest
         node: Any
         if kind is yaml.ScalarEvent:
             node = event.value
@@ -170,7 +194,7 @@ class _Composer:
             node = self.mapping(depth) if kind is yaml.MappingStartEvent else self.sequence(depth)
             height, self.deepest = self.deepest - depth, max(deepest, self.deepest)
         if event.anchor:
-            self.anchors[event.anchor] = (node, self.values - values, height)
+            self.anchors[event.anchor] = (node, self.size.values - values, height)
         return node
 
     def alias(self, event: Any, depth: int) -> Any:
@@ -182,8 +206,8 @@ class _Composer:
         return node
 
     def count(self, event: Any, values: int, depth: int) -> None:
-        self.values += values
-        if self.values > MAX_VALUES:
+        self.size.values += values
+        if self.size.values > MAX_VALUES:
             message = f"over the limit of {MAX_VALUES:,} values, with aliases expanded"
             raise self.fatal("limit", event, message, "split the contract")
         if depth > self.deepest:

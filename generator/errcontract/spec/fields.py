@@ -70,8 +70,8 @@ class Fields:
                 self._misplaced(member.role, place, taken=member.role in (roles or {}))
             role = member.role if implied else None
             shape = self._shape(member, place, owner + names.pascal(symbol), role, implied)
-            at = document.at(place, key=True)
-            resolved.append(Field(name, symbol, shape, member.required, role, at))
+            at, extensions = document.at(place, key=True), document.extensions.get(place, {})
+            resolved.append(Field(name, symbol, shape, member.required, role, at, extensions))
         return tuple(resolved)
 
     def _misplaced(self, role: Role, path: KeyPath, *, taken: bool) -> None:

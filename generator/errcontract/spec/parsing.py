@@ -39,14 +39,18 @@ _language = cache(syntax.json_schema)
 
 def parse_spec(document: Document) -> syntax.Spec:
     """The spec's syntax. Raises SpecError only if nothing of it can be understood."""
-    _check_format(document)
     quiet = False
     while True:
         try:
             return syntax.Spec.model_validate(document.root)
         except ValidationError as invalid:
             faults = invalid.errors(include_url=False)
-        harmless = [fault for fault in faults if _is_blank(fault)]
+        extensions = [fault for fault in faults if _is_extension(fault)]
+        for fault in extensions:
+            *section, key = fault["loc"]
+            kept = document.extensions.setdefault(tuple(section), {})
+            kept[str(key)] = scalars.shaped(fault["input"], None)
+        harmless = extensions + [fault for fault in faults if _is_blank(fault)]
         if not quiet and not harmless:
             for fault in faults:
                 _report(document, fault)
@@ -56,7 +60,8 @@ def parse_spec(document: Document) -> syntax.Spec:
             _set_aside(document.root, fault)
 
 
-def _check_format(document: Document) -> None:
+def check_format(document: Document) -> None:
+    """Raises SpecError unless a file is a spec, or a part of one, in a format that can be read."""
     if not isinstance(document.root, dict):
         hint = "`errcontract init` writes a spec to start from"
         raise fatal("not-a-spec", document.at(()), "a spec is a mapping of sections", hint)
@@ -65,6 +70,14 @@ def _check_format(document: Document) -> None:
     if version is not None and version > syntax.FORMAT:
         message = f"format {written} is newer than this errcontract, which reads {syntax.FORMAT}"
         raise fatal("format", document.at(["format"]), message, "upgrade errcontract")
+
+
+def _is_extension(fault: Mapping[str, Any]) -> bool:
+    """Whether an unknown key is the user's own, in a section that keeps such keys."""
+    *section, key = fault["loc"]
+    if fault["type"] != "extra_forbidden" or not key.startswith("x-"):
+        return False
+    return "patternProperties" in _section_at(tuple(section))
 
 
 def _is_blank(fault: Mapping[str, Any]) -> bool:
@@ -100,7 +113,7 @@ def _report(document: Document, fault: Mapping[str, Any]) -> None:
     key = next(step for step in reversed(path) if isinstance(step, str))
     error, at = document.report.error, document.at(path)
     if kind == "extra_forbidden":
-        hint = _HABITS.get(key) or suggest(key, _keys_at(path[:-1]))
+        hint = _HABITS.get(key) or suggest(key, _section_at(path[:-1])["properties"])
         error("unknown-key", document.at(path, key=True), f"unknown key {key!r}", hint)
     elif kind == "missing":
         error("missing-key", at, f"{key!r} is missing", f"add the key {key!r} here")
@@ -126,8 +139,8 @@ def _type_hint(key: str, wanted: str, value: Any) -> str:
     return f"write {wanted} here"
 
 
-def _keys_at(path: KeyPath) -> list[str]:
-    """The keys that the section at a path may have."""
+def _section_at(path: KeyPath) -> Any:
+    """The JSON Schema of the section at a path."""
     schema = _language()
 
     def section(rule: Any) -> Any:
@@ -138,4 +151,4 @@ def _keys_at(path: KeyPath) -> list[str]:
     for step in path:
         inner = rule.get("properties", {}).get(step)
         rule = section(inner or rule.get("items") or rule["additionalProperties"])
-    return list(rule["properties"])
+    return rule

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from errcontract import names
-from errcontract.contract import Contract, Output, Policy, Role, Shape
+from errcontract.contract import Contract, Output, Policy, Role, Shape, Templates
 from errcontract.spec import catalog, categories, naming, syntax, tools
-from errcontract.spec.document import Document, Reader
+from errcontract.spec.document import Document, KeyPath, Reader
 from errcontract.spec.fields import ROLE_SHAPES, Fields
 from errcontract.spec.payloads import Bundler
 from errcontract.targets import DEFAULT_TARGETS
@@ -53,6 +53,8 @@ def resolve(document: Document, spec: syntax.Spec, read: Reader) -> Contract:
         policy=_policy(document, spec.policy or syntax.Policy.model_construct(), envelope),
         outputs=_outputs(document, spec),
         at=document.at(["version" if spec.version else "name"]),
+        texts=document.texts,
+        extensions=document.extensions.get((), {}),
     )
 
 
@@ -149,13 +151,21 @@ def _policy(document: Document, written: syntax.Policy, envelope: Shape) -> Poli
 
 def _outputs(document: Document, spec: syntax.Spec) -> tuple[Output, ...]:
     """The outputs, with those that name the same folder made one."""
-    folders: dict[Path, list[str]] = {}
+    folders: dict[Path, Output] = {}
     for index, each in enumerate(spec.outputs):
-        if not each.path.isprintable():
-            message = "a path cannot hold control characters"
-            document.error(
-                "bad-value", ("outputs", index, "path"), message, "use / between folders"
-            )
-        folder = Path(os.path.normpath(document.path.parent / each.path.replace("\\", "/")))
-        folders.setdefault(folder, []).extend(each.targets or DEFAULT_TARGETS)
-    return tuple(Output(path, tuple(dict.fromkeys(chosen))) for path, chosen in folders.items())
+        path = _folder(document, ("outputs", index, "path"), each.path)
+        known = folders.get(path, Output(path, ()))
+        targets, templates = each.targets or DEFAULT_TARGETS, known.templates
+        if each.templates:
+            place = ("outputs", index, "templates")
+            templates += (Templates(_folder(document, place, each.templates), document.at(place)),)
+            targets = each.targets or ()
+        folders[path] = Output(path, tuple(dict.fromkeys([*known.targets, *targets])), templates)
+    return tuple(folders.values())
+
+
+def _folder(document: Document, place: KeyPath, written: str) -> Path:
+    if not written.isprintable():
+        message = "a path cannot hold control characters"
+        document.error("bad-value", place, message, "use / between folders")
+    return Path(os.path.normpath(document.path.parent / written.replace("\\", "/")))

@@ -40,6 +40,12 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
+class _Extensible(_Section):
+    """Also takes `x-*` keys. The parser sets them aside, so only editors see this rule."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {"^x-": {}}})
+
+
 class Value(_Section):
     """The rules for a value, in JSON Schema's words."""
 
@@ -62,7 +68,7 @@ class Value(_Section):
     sensitive: bool | None = None
 
 
-class Member(Value):
+class Member(Value, _Extensible):
     """A field: its rules, whether it is required, and the role that the runtime knows it by."""
 
     required: bool = False
@@ -87,7 +93,7 @@ class Envelope(_Section):
     open: bool = Field(True, alias="additionalProperties")
 
 
-class Category(_Section):
+class Category(_Extensible):
     """A kind of failure and the way to recover from it."""
 
     description: str = ""
@@ -112,7 +118,7 @@ class Match(_Section):
     keep_message: bool = False
 
 
-class Error(_Section):
+class Error(_Extensible):
     """A named error of the catalog."""
 
     category: str
@@ -129,7 +135,7 @@ class Error(_Section):
     symbol: str | None = None
 
 
-class Tool(_Section):
+class Tool(_Extensible):
     """A tool, the JSON Schemas of its payloads, and the codes that it may fail with."""
 
     description: str = ""
@@ -178,12 +184,14 @@ class Output(_Section):
 
     path: Annotated[str, Field(min_length=1)]
     targets: Annotated[_Some[_TargetName], Field(min_length=1)] | None = None
+    templates: Annotated[str, Field(min_length=1)] | None = None
 
 
-class Spec(_Section):
+class Spec(_Extensible):
     """An error contract."""
 
     format: Annotated[int, Field(ge=FORMAT, le=FORMAT)]
+    extends: _Some[str] | None = None
     name: str
     version: str | None = None
     description: str = ""
@@ -200,12 +208,23 @@ class Spec(_Section):
 def json_schema() -> Json:
     """The JSON Schema of the spec language."""
     schema = Spec.model_json_schema()
-    for section in schema["$defs"].values():
+    for section in (schema, *schema["$defs"].values()):
         for rule in section["properties"].values():
             choices = rule.get("anyOf", [])
             if choices and "items" in choices[0]:
                 items = choices[0]["items"]
                 if items.get("type") == "string":  # One word may stand for a list of one.
                     choices.insert(0, items)
+    # Its bases may hold all that a spec must have.
+    schema["if"] = {"required": ["extends"]}
+    schema["else"] = {
+        "required": schema.pop("required"),
+        "properties": {
+            "envelope": {"required": schema["$defs"]["Envelope"].pop("required")},
+            "errors": {
+                "additionalProperties": {"required": schema["$defs"]["Error"].pop("required")}
+            },
+        },
+    }
     schema["title"] = "errcontract spec"
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

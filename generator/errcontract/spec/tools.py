@@ -61,6 +61,7 @@ def resolve_tools(
             partial_results=payload(name, "partial_results"),
             errors=tuple(dict.fromkeys(written.errors or ())),
             at=document.at(path, key=True),
+            extensions=document.extensions.get(path, {}),
         )
         _check_repeats(document, spec, resolved[name])
     _check_aliases(document, spec)
