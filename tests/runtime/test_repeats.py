@@ -1,0 +1,295 @@
+"""When a call is repeated. What needs no Python of its own is in cases/calls/repeats.jsonl."""
+
+import asyncio
+import dataclasses
+import io
+import itertools
+import logging
+import tempfile
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import pydantic
+import pytest
+
+from support import CASES, Built
+
+
+@pytest.fixture(scope="module")
+def repeats(tmp_path_factory):
+    spec = CASES / "specs/repeats.yaml"
+    return Built(tmp_path_factory.mktemp("repeats"), spec, ["runtime", "tools"])
+
+
+@pytest.fixture
+def calls(orders, rt):
+    return orders.module("_recovery.call")
+
+
+def failing(error):
+    return Mock(side_effect=error)
+
+
+def failure_of(rt, function, *args, **kwargs):
+    with pytest.raises(rt.ToolFailure) as raised:
+        function(*args, **kwargs)
+    return raised.value
+
+
+def test_every_name_that_a_provider_is_given_is_known(repeats):
+    runtime = repeats.runtime
+    (cut,) = [
+        each["name"] for each in repeats.json("tools/anthropic.json") if len(each["name"]) > 60
+    ]
+    assert len(cut) == 64
+    assert runtime.decide(TimeoutError(), tool=cut).action == "retry"
+
+
+@pytest.mark.parametrize(
+    ("tool", "hints", "runs"),
+    [
+        ("unlisted", {"readOnlyHint": True}, 3),
+        ("unlisted", {"idempotent_hint": True, "destructive_hint": True}, 3),
+        ("unlisted", {"title": "Send", "readOnlyHint": None}, 3),
+        ("unlisted", {"idempotentHint": False}, 1),
+        ("unlisted", {"destructiveHint": True}, 1),
+        ("unlisted", {"destructiveHint": False}, 1),
+        ("unlisted", {"openWorldHint": False}, 1),
+        ("unlisted", {"readOnlyHint": "false"}, 1),
+        ("process_refund", {"readOnlyHint": True}, 1),
+        ("shop_process_refund", {"idempotentHint": True}, 1),
+        ("search_orders", {"destructiveHint": True}, 3),
+    ],
+)
+def test_hints(rt, calls, tool, hints, runs):
+    attempt = failing(rt.TransientFailure("Slow"))
+    failure_of(rt, calls.Call(tool, {}, hints=hints).run, attempt)
+    assert attempt.call_count == runs
+
+
+def test_a_key_is_found_however_it_is_passed(repeats):
+    runtime, keys = repeats.runtime, []
+
+    def by_name(cents, key=None):
+        keys.append(key)
+        raise TimeoutError
+
+    def among_others(cents, **options):
+        by_name(cents, **options)
+
+    with runtime.no_waiting():
+        failure_of(runtime, runtime.recover(tool="charge")(by_name), 5, "a")
+        failure_of(runtime, runtime.recover(tool="charge")(among_others), 5, key="b")
+        failure_of(runtime, runtime.recover(tool="charge")(by_name), 5)
+    assert keys == [*"aaabbb", None]
+
+
+def test_a_write_that_fails_on_its_receipt_is_not_revised(rt):
+    for options in ({"tool": "process_refund"}, {"tool": "pay", "idempotent": False}):
+        failure = failure_of(rt, rt.recover(**options)(failing(FileNotFoundError())))
+        assert rt.decide(failure).action == "escalate"
+        assert "check the outcome" in failure.envelope["message"]
+    unlisted = failure_of(rt, rt.recover(tool="read")(failing(FileNotFoundError())))
+    assert rt.decide(unlisted, tool="read").action == "revise"
+
+
+def test_a_message_too_short_for_the_warning(build):
+    fields = {
+        "kind": {"role": "category", "required": True},
+        "text": {"role": "message", "required": True, "maxLength": 40},
+    }
+    categories = {"validation": {"recovery": "revise"}, "other": {"fallback": True}}
+    spec = {"format": 1, "name": "short", "envelope": {"fields": fields}, "categories": categories}
+    runtime = build(spec, "runtime").runtime
+    failure = failure_of(runtime, runtime.recover(idempotent=False)(failing(FileNotFoundError())))
+    assert runtime.validate(failure.envelope) == []
+    assert runtime.decide(failure.envelope).action == "escalate"
+
+
+@pytest.mark.parametrize("how", ["still running", "timed out", "in a thread"])
+def test_a_nested_write_counts_however_it_ends(rt, how):
+    paid = []
+
+    @rt.recover
+    async def process_refund():
+        paid.append(1)
+        await asyncio.sleep(60)
+
+    @rt.recover
+    async def close():
+        if how == "in a thread":
+            await asyncio.to_thread(rt.recover(idempotent=False)(paid.append), 1)
+        else:
+            refund = asyncio.ensure_future(process_refund())
+            await asyncio.wait([refund], timeout=0.01)
+            if how == "timed out":
+                refund.cancel()
+                await asyncio.wait([refund])
+        raise rt.RateLimited(service="mail")
+
+    assert failure_of(rt, asyncio.run, close()).envelope["effect"] == "unknown"
+    assert paid == [1]
+
+
+def test_a_write_marks_only_its_own_branch(rt):
+    @rt.recover
+    async def process_refund():
+        return "paid"
+
+    async def mail(*steps):
+        for step in steps:
+            await step()
+        raise rt.RateLimited(service="mail")
+
+    gaps = asyncio.run(rt.gather({"paid": mail(process_refund), "idle": mail()})).gaps
+    assert (gaps["paid"]["effect"], gaps["idle"]["effect"]) == ("unknown", "none")
+    assert [rt.decide(gap).action for gap in gaps.values()] == ["escalate", "retry"]
+
+
+def test_a_gap_names_the_call_that_was_cut_short(rt):
+    @rt.recover
+    async def search_orders(customer_id):
+        return ["A1"]
+
+    @rt.recover
+    async def process_refund(order_id):
+        await asyncio.sleep(60)
+
+    async def branch(then):
+        await then(*await search_orders("C7"))
+
+    branches = {"refund": branch(process_refund), "wait": branch(lambda _: asyncio.sleep(60))}
+    gaps = asyncio.run(rt.gather(branches, timeout=0.1)).gaps
+    assert [gap["attempted_query"] for gap in gaps.values()] == [{"order_id": "A1"}, "wait"]
+    assert not gaps["refund"]["isRetryable"]
+
+
+def test_rewording_needs_no_from(rt):
+    upstream = failing(rt.TransientFailure("Slow"))
+
+    @rt.recover
+    def report():
+        try:
+            rt.recover(upstream)()
+        except rt.ToolFailure:
+            raise rt.TransientFailure("No report")  # noqa: B904
+
+    assert failure_of(rt, report).envelope["attempts"] == upstream.call_count == 3
+
+
+def test_a_second_choice_has_attempts_of_its_own(rt):
+    backup = failing([rt.TransientFailure("Slow"), rt.TransientFailure("Slow"), "rows"])
+    try:
+        rt.recover(failing(rt.TransientFailure("Down")))()
+    except rt.ToolFailure:
+        assert rt.recover(backup)() == "rows"
+
+
+def test_decide_sees_through_rewording(rt):
+    reworded = rt.TransientFailure("No report")
+    assert rt.decide(reworded).action == "retry"
+    reworded.__cause__ = failure_of(rt, rt.recover(failing(rt.TransientFailure("Slow"))))
+    assert rt.decide(reworded).reason == "The attempts are spent."
+
+
+@dataclasses.dataclass(slots=True)
+class Upload:
+    body: object
+
+
+class Form(pydantic.BaseModel):
+    body: object
+
+
+async def chunks():
+    yield b"a"
+
+
+def holding_itself():
+    items = []
+    items.append(items)
+    return items
+
+
+@pytest.mark.parametrize(
+    ("argument", "runs"),
+    [
+        (lambda: {"doc": io.BytesIO(b"a")}, 1),
+        (lambda: [("doc", ("a.txt", io.StringIO("a")))], 1),
+        (lambda: {"rows": (each for each in "a")}, 1),
+        (chunks, 1),
+        (lambda: Upload([Form(body=iter("a"))]), 1),
+        (lambda: SimpleNamespace(file=io.BytesIO(b"a")), 1),
+        (tempfile.NamedTemporaryFile, 1),
+        (lambda: {"doc": b"a", "pages": range(3), "form": Form(body=Upload("a"))}, 3),
+        (holding_itself, 3),
+        (logging.getLogger, 3),
+        (lambda: SimpleNamespace(_ids=itertools.count()), 3),
+        (lambda: Upload, 3),
+    ],
+)
+def test_a_stream_is_not_read_twice(rt, calls, argument, runs):
+    direct, adapted = failing(ConnectionResetError()), failing(ConnectionResetError())
+    failure_of(rt, rt.recover(idempotent=True)(direct), argument())
+    failure_of(rt, calls.Call("search_orders", {"given": argument()}).run, adapted)
+    assert (direct.call_count, adapted.call_count) == (runs, runs)
+
+
+def test_the_user_is_asked_once(rt, calls):
+    asked = []
+    search = failing([rt.TransientFailure("Slow"), "rows"])
+
+    @rt.recover(idempotent=True)
+    def confirm():
+        asked.append(calls.asked_user())
+        assert rt.recover(search)() == "rows"  # It asks nothing, so it is still retried.
+        raise rt.TransientFailure("Slow")
+
+    failure = failure_of(rt, calls.Call("search_orders", {}).run, confirm)
+    assert (len(asked), search.call_count, rt.decide(failure).action) == (1, 2, "escalate")
+
+
+def test_nothing_within_a_resumed_call_is_repeated(rt, calls):
+    inner, call = failing(rt.TransientFailure("Slow")), calls.Call("search_orders", {})
+    call.asked_user()
+    failure_of(rt, call.run, rt.recover(inner))
+    assert inner.call_count == 1
+
+
+def signals():
+    from celery.exceptions import Retry
+    from langgraph.errors import GraphInterrupt
+    from pydantic_ai import exceptions
+
+    pauses = [GraphInterrupt(), exceptions.ApprovalRequired(), exceptions.CallDeferred()]
+    pauses.append(ExceptionGroup("tasks", [GraphInterrupt()]))
+    return pauses, [exceptions.UsageLimitExceeded("Spent"), Retry()]
+
+
+def test_the_signals_of_sdks_pass_through(rt):
+    for signal in itertools.chain(*signals()):
+        with pytest.raises(type(signal)) as raised:
+            rt.recover(rt.recover(failing(signal)))()
+        assert raised.value is signal
+
+
+def test_gather_lets_a_pause_through_once_the_others_have_finished(rt):
+    finished = []
+
+    async def raising(error):
+        raise error
+
+    async def slow():
+        finished.append(await asyncio.sleep(0.01))
+
+    pauses, stops = signals()
+    for pause in pauses:
+        with pytest.raises(type(pause)):
+            asyncio.run(rt.gather({"asks": raising(pause), "works": slow()}))
+    assert len(finished) == len(pauses)
+    assert not asyncio.run(rt.gather({"spent": raising(stops[0])})).complete
+
+
+def test_recover_says_how_to_name_a_tool(rt):
+    with pytest.raises(TypeError, match="tool="):
+        rt.recover("search_orders")
