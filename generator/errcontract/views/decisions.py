@@ -26,6 +26,9 @@ class Decisions:
         self._policy = policy(
             rows["CATEGORIES"], rows["GUARDS"], rows["POLICY"], REASONS, CHECK_FIRST
         )
+        self._guards_at: dict[tuple[str | None, str | None], list[int]] = {}
+        for index, guard in enumerate(contract.guards):
+            self._guards_at.setdefault((guard.tool, guard.code), []).append(index)
         self._known: dict[tuple[object, ...], Outcome] = {}
 
     def idempotence(self, tool: str | None, *, keyed: bool = False) -> bool | None:
@@ -66,7 +69,10 @@ class Decisions:
         A call is `keyed` if it carries its tool's idempotency key.
         """
         idempotent = self.idempotence(tool, keyed=keyed)
-        guard = self._policy.guard([tool] if tool else [], [category], [code])
+        keys = {(tool, code), (tool, None), (None, code), (None, None)}
+        indexes = sorted(index for key in keys for index in self._guards_at.get(key, ()))
+        nearby = self._policy._replace(guards=[self._policy.guards[index] for index in indexes])
+        guard = nearby.guard([tool] if tool else [], [category], [code])
         name = guard["name"] if guard else None
         key = (idempotent, name, category, retryable, effect, alternatives)
         if key not in self._known:

@@ -13,7 +13,7 @@ from .._envelope.redact import redact_text
 from .._envelope.repair import without_retry
 from .._envelope.roles import Envelope, by_role
 from .._failures.failure import Origin, ToolFailure
-from .._results.read import Reading, read
+from .._results.read import Reading, read_for
 from .history import with_history
 from .scope import Scope
 from .setback import Setback, failure_for, setback_of
@@ -46,7 +46,7 @@ class Attempts:
             while True:
                 try:
                     result = attempt()
-                    if (outcome := read(result)).error is None:
+                    if (outcome := self._read(result)).error is None:
                         return result
                 except Exception as error:
                     if self._is_no_failure(error):
@@ -64,7 +64,7 @@ class Attempts:
             while True:
                 try:
                     result = await attempt()
-                    if (outcome := read(result)).error is None:
+                    if (outcome := self._read(result)).error is None:
                         return result
                 except Exception as error:
                     if self._is_no_failure(error):
@@ -78,6 +78,9 @@ class Attempts:
             raise error
         with self._scope:
             raise self._failure(self._setback(error))
+
+    def _read(self, result: object) -> Reading:
+        return read_for(result, self._tool, self._scope.idempotent)
 
     def _setback(self, outcome: Reading | Exception) -> Setback:
         setback = setback_of(outcome, self._tool, self._scope)

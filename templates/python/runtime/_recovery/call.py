@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NoReturn, TypeVar
 
 from .._base.json_values import to_json
+from .._base.parse import json_or_text
 from .._classify.causes import describe
 from .._classify.lost_answers import answer_was_lost
 from .._envelope.effects import with_unknown_effect
 from .._envelope.roles import Envelope
 from .._envelope.tools import idempotence, key_argument
 from .._failures.lookup import failure_of
-from .._results.providers import json_or_text
 from .attempts import Attempts
 from .memory import GuardMemory
 from .scope import Scope

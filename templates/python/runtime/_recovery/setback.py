@@ -50,7 +50,7 @@ def setback_of(outcome: Reading | Exception, tool: str | None, scope: Scope) -> 
     causes = _causes(exception, scope)
     envelope = as_reworded(reading.error, causes, idempotent)
     # Text that a tool returned may be data, such as a stored envelope taken from a queue.
-    may_be_data = getattr(reading, "_in_text", False) and policy.invites_retry(by_role(envelope))
+    may_be_data = reading._in_text and policy.invites_retry(by_role(envelope))
     if scope.has_written() or ((one_step or may_be_data) and not idempotent):
         envelope = with_unknown_effect(envelope, idempotent)
     origins = filter(None, map(origin_of, (exception, *causes)))

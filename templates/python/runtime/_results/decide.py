@@ -8,7 +8,7 @@ from .._envelope.rewording import as_reworded, causes_of
 from .._envelope.roles import by_role
 from .._envelope.tools import idempotence
 from .._tables.decisions import REASONS
-from .read import Reading, read
+from .read import Reading, read_for
 
 
 def decide(result: object, *, tool: str | None = None, arguments: object = None) -> Decision:
@@ -18,10 +18,10 @@ def decide(result: object, *, tool: str | None = None, arguments: object = None)
     its guards, and whether it is idempotent, are taken into account. Give the call's `arguments`
     by name if the tool has an idempotency key.
     """
-    reading = read(result)
+    idempotent = idempotence(tool, arguments)
+    reading = read_for(result, tool, idempotent)
     if reading.error is None:
         return Decision("proceed", 0, REASONS["worked"])
-    idempotent = idempotence(tool, arguments)
     failure = by_role(as_reworded(reading.error, causes_of(result), idempotent))
     return policy.decide(failure, idempotent, guard_tripped(reading, tool))
 
