@@ -293,3 +293,10 @@ def test_gather_lets_a_pause_through_once_the_others_have_finished(rt):
 def test_recover_says_how_to_name_a_tool(rt):
     with pytest.raises(TypeError, match="tool="):
         rt.recover("search_orders")
+
+
+def test_a_call_that_ran_is_never_said_to_be_refused(rt, calls):
+    memory = rt.GuardMemory()
+    call = calls.Call("process_refund", {}, memory=memory)
+    call.run(lambda: memory.record("process_refund", rt.RefundForbidden()) and "paid")
+    assert failure_of(rt, call.fail, ConnectionResetError()).envelope["effect"] == "unknown"

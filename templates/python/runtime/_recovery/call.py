@@ -45,6 +45,7 @@ class Call:
     ) -> None:
         self._tool, self._meaning, self._passes = tool, meaning, passes
         self._memory, self._conversation = memory, conversation
+        self._admitted = False
         # The memory must see the arguments as they were sent, and a tool may change them.
         self._sent = None if memory is None else to_json({} if arguments is None else arguments)
         settled = idempotence(
@@ -95,13 +96,15 @@ class Call:
         self._scope.note_question()
 
     def _check_guards(self) -> None:
-        if self._memory is None:
+        # Only once, as a refusal says that the call was not run.
+        if self._memory is None or self._admitted:
             return
         refusal = self._memory.check(
             self._tool, conversation=self._conversation, arguments=self._sent
         )
         if refusal:
             raise failure_of(refusal)
+        self._admitted = True
 
     def _record(self, failure: Exception | None) -> Envelope | None:
         if self._memory is None:
