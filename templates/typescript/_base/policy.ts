@@ -11,7 +11,6 @@ export interface Decision {
 
 /** Why each decision is made. `{category}` stands for the failure's. */
 export interface Reasons {
-  readonly [other: string]: string;
   readonly worked: string;
   readonly category_escalates: string;
   readonly reroute: string;
@@ -36,11 +35,19 @@ export class Policy {
   readonly #categories: ReadonlyMap<string, Category>;
   readonly #budgets: Budgets;
   readonly #reasons: Reasons;
+  readonly #checkFirst: string;
 
-  constructor(categories: ReadonlyMap<string, Category>, budgets: Budgets, reasons: Reasons) {
+  /** `checkFirst` is the sentence with which a failure says that its call is not safe to repeat. */
+  constructor(
+    categories: ReadonlyMap<string, Category>,
+    budgets: Budgets,
+    reasons: Reasons,
+    checkFirst: string,
+  ) {
     this.#categories = categories;
     this.#budgets = budgets;
     this.#reasons = reasons;
+    this.#checkFirst = checkFirst;
   }
 
   category(name: string): Category {
@@ -54,6 +61,20 @@ export class Policy {
     return category.recovery === "retry" && (known.retryable ?? category.retryable);
   }
 
+  /** Whether a failure is of a kind that is revised, budgets and safety aside. */
+  asksForRevision(known: RoleValues): boolean {
+    return this.category(known.category).recovery === "revise";
+  }
+
+  /** Whether making the call again, as it was or revised, could repeat a side effect. */
+  mustCheckFirst(known: RoleValues, idempotent: boolean | undefined): boolean {
+    // Whoever ran the call knew more of it than the spec does.
+    if (known.message?.includes(this.#checkFirst)) return true;
+    if (this.invitesRetry(known)) return !repeatIsSafe(known.effect, idempotent);
+    const callsAgain = ["retry", "revise"].includes(this.category(known.category).recovery);
+    return callsAgain && idempotent === false && known.effect === "unknown";
+  }
+
   /** The longest wait of our own choosing after a number of attempts. */
   backoffMs(attempts: number): number {
     const { backoff_initial_ms, backoff_max_ms, deadline_ms } = this.#budgets;
@@ -64,29 +85,24 @@ export class Policy {
   decide(known: RoleValues, idempotent?: boolean, guard?: Guard): Decision {
     const reasons = this.#reasons;
     if (guard) return escalate(guard.reason);
-    switch (this.category(known.category).recovery) {
-      case "escalate":
-        return escalate(reasons.category_escalates.replace("{category}", () => known.category));
-      case "reroute":
-        if (!known.alternatives?.length) return escalate(reasons.no_alternative);
-        return { action: "reroute", waitMs: 0, reason: reasons.reroute };
-      case "revise":
-        if ((known.attempts ?? 1) > this.#budgets.revisions) {
-          return escalate(reasons.revisions_spent);
-        }
-        return { action: "revise", waitMs: 0, reason: reasons.revise };
-      case "retry":
-        return this.#retry(known, idempotent);
+    const { recovery } = this.category(known.category);
+    if (recovery === "escalate") {
+      return escalate(reasons.category_escalates.replace("{category}", () => known.category));
     }
+    if (recovery === "reroute") {
+      if (!known.alternatives?.length) return escalate(reasons.no_alternative);
+      return { action: "reroute", waitMs: 0, reason: reasons.reroute };
+    }
+    if (this.mustCheckFirst(known, idempotent)) return escalate(reasons.not_safe);
+    if (recovery === "retry") return this.#retry(known);
+    if ((known.attempts ?? 1) > this.#budgets.revisions) return escalate(reasons.revisions_spent);
+    return { action: "revise", waitMs: 0, reason: reasons.revise };
   }
 
-  #retry(known: RoleValues, idempotent: boolean | undefined): Decision {
+  #retry(known: RoleValues): Decision {
     const reasons = this.#reasons;
     const { attempts = 1, retry_after_ms: least = 0 } = known;
     if (!this.invitesRetry(known)) return escalate(reasons.not_retryable);
-    if (!repeatIsSafe(known.effect, idempotent)) {
-      return escalate(reasons.not_safe);
-    }
     if (attempts >= this.#budgets.attempts) return escalate(reasons.attempts_spent);
     if (least > this.#budgets.deadline_ms) {
       return escalate(reasons.past_deadline);

@@ -4,8 +4,12 @@ import { type JsonObject, asText, get, isTelling } from "../_base/json-values.js
 import { ERRORS } from "../_tables/contract.js";
 import { wire } from "./roles.js";
 
-/** The fields that the spec gives a failure with a code. `details` holds only JSON. */
-export function defaults(code: string, details: JsonObject): JsonObject {
+/**
+ * The fields that the spec gives a failure with a code. `details` holds only JSON.
+ *
+ * Partial results show that work was done, so the code's `effect: none` does not hold for them.
+ */
+export function defaults(code: string, details: JsonObject, hasPartialResults = false): JsonObject {
   const entry = ERRORS.get(code);
   const fill = (braces: string, name?: string): string =>
     name === undefined ? braces.charAt(0) : asText(get(details, name) ?? null);
@@ -15,7 +19,7 @@ export function defaults(code: string, details: JsonObject): JsonObject {
     retryable: entry?.retryable,
     message: entry?.message.replace(/\{\{|\}\}|\{([^{}]*)\}/g, fill),
     code,
-    effect: entry?.effect,
+    effect: hasPartialResults && entry?.effect === "none" ? undefined : entry?.effect,
     details: isTelling(details) ? details : undefined,
     alternatives: entry?.alternatives,
   });

@@ -6,6 +6,7 @@ import { before, loose } from "../_base/text.js";
 import { CATEGORIES, GUARDS } from "../_tables/contract.js";
 import type { Failure } from "./repair.js";
 import { UNREADABLE, byRole, claims } from "./roles.js";
+import { possibleNames } from "./tools.js";
 import { entryOf } from "./validate.js";
 
 /** The guard that a failure trips, by any category or code that it claimed or implies. */
@@ -23,9 +24,10 @@ export function guardFor({ envelope, setAside }: Failure, tool?: string): Guard 
     typeof name === "string" && !CATEGORIES.has(name) ? [loose(name.trim())] : [],
   );
   categories.push(...[...CATEGORIES.keys()].filter((name) => misspelt.includes(loose(name))));
+  const tools = possibleNames(tool);
   return GUARDS.find(
     (guard) =>
-      (guard.tool === null || guard.tool === tool) &&
+      (guard.tool === null || tools.includes(guard.tool)) &&
       (guard.category === null || categories.includes(guard.category)) &&
       (guard.code === null || codes.includes(guard.code)),
   );

@@ -5,9 +5,11 @@
  * tool altogether, so it takes on what adds caution and nothing that makes a repeat safe.
  */
 
-import { get, isObject } from "../_base/json-values.js";
+import { entries, get, isObject } from "../_base/json-values.js";
 import type { Tool } from "../_base/rows.js";
+import { loose } from "../_base/text.js";
 import { POLICY, TOOLS, TOOL_NAMES } from "../_tables/contract.js";
+import { HINTS } from "../_tables/decisions.js";
 
 /** What is known of one call of a tool, beside its name. */
 export interface Evidence {
@@ -15,13 +17,15 @@ export interface Evidence {
   readonly arguments?: unknown;
   /** What the caller says, which overrules all else. */
   readonly stated?: boolean | undefined;
+  /** The tool's MCP annotations. */
+  readonly hints?: unknown;
 }
 
 const LONGEST_NAME = [...TOOL_NAMES.keys()].reduce((most, name) => Math.max(most, name.length), 0);
 
 /** The declared tool that a name certainly stands for. */
 export function declaredName(tool: string | undefined): string | undefined {
-  if (tool === undefined) return undefined;
+  if (!tool) return undefined;
   return TOOL_NAMES.get(tool) ?? TOOL_NAMES.get(tool.replace(/^mcp__.*?__/s, ""));
 }
 
@@ -46,7 +50,13 @@ export function isOpaque(tool: string | undefined): boolean {
 
 /** The declared tools that show whether a call of this one took effect. */
 export function checkWith(tool: string | undefined): string[] {
-  return possibleRows(tool).flatMap((row) => row.check_with);
+  return possibleNames(tool).flatMap((name) => TOOLS.get(name)?.check_with ?? []);
+}
+
+/** The argument that makes a call idempotent, for a tool that is not so without it. */
+export function keyArgument(tool: string | undefined): string | undefined {
+  const row = certainRow(tool);
+  return row?.idempotent ? undefined : (row?.idempotency_key ?? undefined);
 }
 
 /**
@@ -57,21 +67,25 @@ export function checkWith(tool: string | undefined): string[] {
  */
 export function idempotence(tool: string | undefined, call: Evidence = {}): boolean | undefined {
   const undeclared = tool && POLICY.undeclared === "unsafe" ? false : undefined;
-  return call.stated ?? bySpec(tool, call.arguments) ?? undeclared;
+  return call.stated ?? bySpec(tool, call.arguments) ?? byHints(call.hints) ?? undeclared;
 }
 
-function bySpec(tool: string | undefined, given: unknown): boolean | undefined {
-  const row = certainRow(tool);
-  if (row?.idempotency_key) return isObject(given) && (get(given, row.idempotency_key) ?? "") !== "";
+function bySpec(tool: string | undefined, given?: unknown): boolean | undefined {
+  const [row, key] = [certainRow(tool), keyArgument(tool)];
+  if (key !== undefined) return isObject(given) && (get(given, key) ?? "") !== "";
   if (row) return row.idempotent ?? undefined;
-  const writes = possibleRows(tool).some((x) => x.idempotent === false || x.idempotency_key);
-  return writes ? false : undefined;
+  return possibleNames(tool).some((name) => bySpec(name) === false) ? false : undefined;
+}
+
+/** As in MCP, a tool that gives any hint is not idempotent unless one says that it is. */
+function byHints(hints: unknown): boolean | undefined {
+  const said = entries(isObject(hints) ? hints : {}).flatMap(([key, value]) => {
+    const makesSafe = HINTS.get(loose(key).replace(/hint$/, ""));
+    return makesSafe === undefined || value === null ? [] : [makesSafe && value === true];
+  });
+  return said.length > 0 ? said.includes(true) : undefined;
 }
 
 function certainRow(tool: string | undefined): Tool | undefined {
   return TOOLS.get(declaredName(tool) ?? "");
-}
-
-function possibleRows(tool: string | undefined): Tool[] {
-  return possibleNames(tool).flatMap((name) => TOOLS.get(name) ?? []);
 }

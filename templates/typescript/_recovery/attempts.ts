@@ -1,172 +1,97 @@
 /** The attempts at one call: when to repeat it, and what goes up when they end. */
 
-import { isArray, isObject, same, toJson } from "../_base/json-values.js";
-import { repeatIsSafe } from "../_base/policy.js";
-import type { RoleValues } from "../_base/rows.js";
-import { sleep, unlessAborted } from "../_base/signals.js";
+import { isTelling } from "../_base/json-values.js";
+import { unlessAborted } from "../_base/signals.js";
 import { clip } from "../_base/text.js";
-import { describe, passesThrough } from "../_classify/causes.js";
+import { passesThrough } from "../_classify/causes.js";
 import { isForTheClient } from "../_classify/libraries.js";
-import { guardFor } from "../_envelope/guards.js";
+import { withWarning } from "../_envelope/effects.js";
 import { policy } from "../_envelope/policy.js";
-import { attachedEnvelope } from "../_envelope/raised.js";
-import { redact, redactText } from "../_envelope/redact.js";
-import { type Failure, amended, repair, withoutRetry } from "../_envelope/repair.js";
-import { type Envelope, FIELDS, type RoleClaims, byRole } from "../_envelope/roles.js";
-import { idempotence } from "../_envelope/tools.js";
-import * as catalog from "../_failures/catalog.js";
-import { CategoryFailure, ToolFailure } from "../_failures/failure.js";
+import { redactText } from "../_envelope/redact.js";
+import { withoutRetry } from "../_envelope/repair.js";
+import { type Envelope, byRole } from "../_envelope/roles.js";
+import { ToolFailure } from "../_failures/failure.js";
 import { failureIn } from "../_results/read.js";
-import { NAME, POLICY, ROLES } from "../_tables/contract.js";
-import { CHECK_FIRST } from "../_tables/decisions.js";
+import { NAME } from "../_tables/contract.js";
+import { withHistory } from "./history.js";
+import { Scope } from "./scope.js";
+import { type Outcome, type Setback, failureFor, setbackOf } from "./setback.js";
+import { holdsStream } from "./streams.js";
 
-export interface Call {
+interface Options {
   readonly tool: string | undefined;
-  /** Overrules what the spec says of the tool. */
-  readonly idempotent: boolean | undefined;
-  readonly signals: readonly AbortSignal[];
-  /** What to report as the attempted query. */
-  readonly query: () => unknown;
-  /** False where the first attempt uses up an argument. */
-  readonly repeatable: boolean;
-}
-
-/** One failed attempt. */
-interface Setback extends Failure {
-  readonly cause?: unknown;
-  /** Whether it came from an error that is no ToolFailure. */
-  readonly raw: boolean;
-}
-
-const NO_QUERY = FIELDS.get(ROLES.attempted_query ?? "")?.placeholder;
-
-/** For each failure thrown here: its tool, its attempts, and whether it speaks for one step only. */
-const origins = new WeakMap<object, { tool: string | undefined; spent: number; step: boolean }>();
-let waitingOff = 0;
-
-/** For tests: while `body` runs, no retry sleeps, anywhere. Waits still spend the deadline. */
-export async function noWaiting<T>(body: () => T): Promise<Awaited<T>> {
-  waitingOff += 1;
-  try {
-    return await body();
-  } finally {
-    waitingOff -= 1;
-  }
+  /** The arguments themselves, to look for streams in. */
+  readonly args: readonly unknown[];
+  /** May change the failure that goes up. */
+  readonly lastWord?: (envelope: Envelope) => Envelope;
 }
 
 export class Attempts {
-  readonly #call: Call;
-  readonly #idempotent: boolean | undefined;
-  readonly #earlier: RoleValues[] = [];
-  readonly #abandoned = new AbortController();
-  #deadline = performance.now() + POLICY.deadline_ms;
-  #spent = 0;
+  readonly #scope: Scope;
+  readonly #options: Options;
 
-  constructor(call: Call) {
-    this.#call = call;
-    this.#idempotent = call.idempotent ?? idempotence(call.tool);
+  constructor(scope: Scope, options: Options) {
+    this.#scope = scope;
+    this.#options = options;
   }
 
   /** The first result of `attempt` that is no failure. Otherwise rejects with a ToolFailure. */
-  async run<T>(attempt: () => T): Promise<Awaited<T>> {
-    const signals = [...this.#call.signals, this.#abandoned.signal];
+  run<T>(attempt: () => T): Promise<Awaited<T>> {
+    return this.#scope.run(() => this.#repeat(attempt));
+  }
+
+  async #repeat<T>(attempt: () => T): Promise<Awaited<T>> {
+    const scope = this.#scope;
     for (;;) {
-      let setback: Setback;
+      let outcome: Outcome;
+      scope.innerFailure = undefined;
       try {
-        for (const signal of signals) signal.throwIfAborted();
-        const result = await unlessAborted(attempt(), signals);
-        const failure = failureIn(result);
-        if (!failure) return result;
-        setback = { ...failure, raw: false };
-      } catch (error) {
-        for (const signal of signals) signal.throwIfAborted();
-        if (passesThrough(error) || isForTheClient(error)) throw error;
-        const own = attachedEnvelope(error);
-        const envelope = own ?? describe(error, this.#call.tool, this.#idempotent ?? false);
-        setback = { ...repair(envelope), cause: error, raw: !own };
+        for (const signal of scope.signals) signal.throwIfAborted();
+        const result = await unlessAborted(attempt(), scope.signals);
+        const returned = failureIn(result);
+        if (!returned) return result;
+        outcome = { returned };
+      } catch (thrown) {
+        for (const signal of scope.signals) signal.throwIfAborted();
+        if (passesThrough(thrown) || isForTheClient(thrown)) throw thrown;
+        outcome = { thrown };
       }
-      const waitMs = this.#waitOrThrow(setback);
-      if (waitingOff > 0) this.#deadline -= waitMs;
-      else await sleep(waitMs, signals);
-    }
-  }
-
-  /** Makes no further attempt. */
-  abandon(reason: unknown): void {
-    this.#abandoned.abort(reason);
-  }
-
-  /** A failure with the call that was tried, and the best of what its attempts achieved. */
-  withContext(envelope: Envelope): Envelope {
-    const known = byRole(envelope);
-    const history = [known, ...this.#earlier];
-    const changes: RoleClaims = { attempts: this.#spent || undefined };
-    if (known.attempted_query === undefined || same(known.attempted_query, NO_QUERY)) {
-      changes.attempted_query = redact(toJson(this.#call.query()));
-    }
-    const [best] = history
-      .filter((each) => "partial_results" in each)
-      .sort((a, b) => amount(b.partial_results) - amount(a.partial_results));
-    if (best) {
-      changes.partial_results = best.partial_results;
-      changes.omitted = best.omitted ?? known.omitted;
-    }
-    const alike = history.filter((each) => each.category === known.category);
-    changes.alternatives = alike.find((each) => each.alternatives)?.alternatives;
-    const effects = history.map((each) => each.effect);
-    const harmless = effects.every((effect) => effect === "none") ? "none" : undefined;
-    changes.effect = effects.includes("unknown") ? "unknown" : harmless;
-    return amended(envelope, changes);
-  }
-
-  /** The milliseconds to wait before the next attempt. Throws the failure if there is none. */
-  #waitOrThrow(setback: Setback): number {
-    const { tool, repeatable } = this.#call;
-    const origin = origins.get(setback.cause as object);
-    const known = byRole(setback.envelope);
-    // An inner layer speaks only for its own step, not for those before it in this tool.
-    const unsure = !this.#idempotent && (setback.raw || (origin?.step && origin.tool !== tool));
-    if (unsure) known.effect = "unknown";
-    known.attempts = this.#spent += known.attempts ?? origin?.spent ?? 1;
-    const { action } = policy.decide(known, this.#idempotent, guardFor(setback, tool));
-    const backoff = policy.backoffMs(this.#spent) * (0.5 + Math.random() / 2);
-    const waitMs = Math.max(known.retry_after_ms ?? 0, backoff);
-    if (action === "retry" && repeatable && performance.now() + waitMs <= this.#deadline) {
-      this.#earlier.unshift(known);
+      const setback = setbackOf(outcome, this.#options.tool, scope);
+      scope.attempts += setback.attempts;
+      const waitMs = this.#waitAfter(setback);
+      if (waitMs === undefined) throw this.#failure(setback);
+      const known = byRole(setback.envelope);
+      scope.retried.push(known);
       const said = JSON.stringify(clip(redactText(clip(known.message ?? "", 2000)), 200));
-      const when = `in ${Math.round(waitMs)} ms after attempt ${this.#spent}`;
-      console.warn(`${NAME}: retrying ${tool ?? "a call"} ${when}: ${said}`);
-      return waitMs;
+      const when = `in ${Math.round(waitMs)} ms after attempt ${scope.attempts}`;
+      console.warn(`${NAME}: retrying ${this.#options.tool ?? "a call"} ${when}: ${said}`);
+      await scope.wait(waitMs);
     }
-    let envelope = this.withContext(amended(setback.envelope, { effect: known.effect }));
-    if (policy.invitesRetry(known) && !repeatIsSafe(known.effect, this.#idempotent)) {
-      const message = `${known.message ?? ""} ${CHECK_FIRST}`.trim();
-      envelope = withoutRetry(amended(envelope, { message }));
-    }
-    const failure = failureOf(envelope, setback.cause);
-    const step = setback.raw || unsure || byRole(envelope).effect === "none";
-    origins.set(failure, { tool, spent: this.#spent, step });
-    throw failure;
   }
-}
 
-/** A valid envelope in the most specific class that there is for it, the user's own included. */
-function failureOf(envelope: Envelope, cause: unknown): ToolFailure {
-  const { category, code } = byRole(envelope);
-  const classes = Object.values(catalog as object) as (typeof CategoryFailure)[];
-  const ofCategory = classes.filter((each) => each.category === category);
-  const kind =
-    ofCategory.find((each) => each.code === code) ??
-    ofCategory.find((each) => each.code === undefined) ??
-    ToolFailure;
-  const own = cause instanceof kind ? cause : undefined;
-  const given = cause === undefined ? [envelope] : [envelope, { cause }];
-  const failure = Reflect.construct(ToolFailure, given, own?.constructor ?? kind) as ToolFailure;
-  return Object.assign(failure, own);
-}
+  /** The milliseconds until the next attempt, or undefined if there is to be none. */
+  #waitAfter({ envelope, idempotent, guard }: Setback): number | undefined {
+    const scope = this.#scope;
+    const known = { ...byRole(envelope), attempts: scope.attemptsInAll() };
+    if (policy.decide(known, idempotent, guard).action !== "retry") return undefined;
+    if (scope.hasAsked || holdsStream(this.#options.args)) return undefined;
+    const backoff = policy.backoffMs(known.attempts) * (0.5 + Math.random() / 2);
+    const waitMs = Math.max(known.retry_after_ms ?? 0, backoff);
+    return scope.hasTimeFor(waitMs) ? waitMs : undefined;
+  }
 
-/** How much a partial result holds. */
-function amount(value: unknown): number {
-  if (isObject(value)) return Object.values(value).reduce<number>((n, x) => n + amount(x), 0);
-  return isArray(value) ? value.length : 1;
+  /** The error that goes up. It tells every caller what was found out here. */
+  #failure(setback: Setback): ToolFailure {
+    const [scope, { tool, lastWord }] = [this.#scope, this.#options];
+    let envelope = withHistory(setback.envelope, scope);
+    const known = byRole(envelope);
+    const notSafe = policy.mustCheckFirst(known, setback.idempotent);
+    if (notSafe) envelope = withWarning(envelope);
+    else if (scope.hasAsked && policy.invitesRetry(known)) envelope = withoutRetry(envelope);
+    envelope = lastWord?.(envelope) ?? envelope;
+    const didSomeWork = isTelling(known.partial_results) && known.effect !== "none";
+    scope.mayHaveActed = notSafe || known.effect === "unknown" || didSomeWork;
+    const oneStep = setback.oneStep || known.effect === "none";
+    return failureFor(envelope, setback.error, { tool, attempts: scope.attempts, oneStep });
+  }
 }

@@ -5,17 +5,22 @@ import { after, unlessAborted } from "../_base/signals.js";
 import { clip } from "../_base/text.js";
 import { CANCELLED, describe, passesThrough } from "../_classify/causes.js";
 import { type Diagnosis, envelopeOf } from "../_classify/diagnosis.js";
+import { withUnknownEffect, withWarning } from "../_envelope/effects.js";
+import { policy } from "../_envelope/policy.js";
 import { amended } from "../_envelope/repair.js";
+import { asReworded, causesOf } from "../_envelope/rewording.js";
 import { type Envelope, byRole } from "../_envelope/roles.js";
 import { dumps } from "../_results/dumps.js";
 import { failureIn, read } from "../_results/read.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
-import { attemptsBehind } from "./recover.js";
+import { withHistory } from "./history.js";
+import { callBehind } from "./recover.js";
+import { Scope } from "./scope.js";
 
 /** Work that has started, or a function that starts it and is told when to stop. */
 type Branch = PromiseLike<unknown> | ((signal: AbortSignal) => unknown);
 type ResultOf<B> = Awaited<B extends (signal: AbortSignal) => infer R ? R : B>;
-type Outcome = { name: string; result?: unknown; gap?: Envelope };
+type Settled = { name: string; result?: unknown; gap?: Envelope };
 
 interface Options {
   timeoutMs?: number | undefined;
@@ -43,8 +48,10 @@ export async function gather<Branches extends Record<string, Branch>>(
   branches: Branches,
   options: Options = {},
 ): Promise<Gathered<{ [Name in keyof Branches]: ResultOf<Branches[Name]> }>> {
+  const started = Object.values(branches).flatMap((branch) => callBehind.get(branch) ?? []);
+  const siblings = new Set(started);
   const outcomes = await Promise.all(
-    Object.entries(branches).map(([name, branch]) => settle(name, branch, options)),
+    Object.entries(branches).map(([name, branch]) => settle(name, branch, siblings, options)),
   );
   const worked = outcomes.filter(({ gap }) => !gap);
   const failed = outcomes.filter(({ gap }) => gap);
@@ -56,40 +63,74 @@ export async function gather<Branches extends Record<string, Branch>>(
   return Object.defineProperty(report, "toString", { value: () => summary(worked, failed) });
 }
 
-async function settle(name: string, branch: Branch, options: Options): Promise<Outcome> {
-  const { timeoutMs = Infinity, signal } = options;
+/** `siblings` collects the scopes that are known to belong to one of the branches. */
+async function settle(
+  name: string,
+  branch: Branch,
+  siblings: Set<Scope>,
+  { timeoutMs = Infinity, signal }: Options,
+): Promise<Settled> {
   const stop = new AbortController();
   const late = new DOMException(`No answer within ${timeoutMs / 1000} s.`, "TimeoutError");
   const cancelTimer = timeoutMs < Infinity ? after(timeoutMs, () => stop.abort(late)) : undefined;
+  const scope = new Scope({ query: () => name, signals: [stop.signal] });
+  scope.deadline = Infinity; // Each call in a branch has a deadline of its own.
+  siblings.add(scope);
+  if (typeof branch !== "function") scope.watchAllWrites();
   let work: unknown = branch;
   let gap: Envelope | undefined;
   try {
-    if (typeof branch === "function" && !signal?.aborted) work = branch(stop.signal);
-    const result = await unlessAborted(work, signal ? [signal, stop.signal] : [stop.signal]);
+    const result = await scope.run(() => {
+      if (typeof branch === "function" && !signal?.aborted) work = branch(stop.signal);
+      return unlessAborted(work, signal ? [signal, stop.signal] : [stop.signal]);
+    });
     gap = failureIn(result)?.envelope;
     if (!gap) return { name, result };
   } catch (error) {
-    const attempts = attemptsBehind.get(work as object) ?? attemptsBehind.get(stop.signal);
     if (signal?.aborted) stop.abort(signal.reason);
-    if (stop.signal.aborted) attempts?.abandon(stop.signal.reason);
+    const whole = callBehind.get(work as object);
+    if (stop.signal.aborted) whole?.abandon(stop.signal.reason);
     signal?.throwIfAborted();
     if (stop.signal.aborted || passesThrough(error)) {
-      gap = envelopeOf(stop.signal.aborted ? timedOut(late) : CANCELLED);
-      gap = attempts?.withContext(gap) ?? gap;
+      const inner = [...scope.inner];
+      const call = whole ?? inner.find((x) => x.isWrite) ?? inner[0] ?? callBehind.get(stop.signal);
+      gap = withUnknownEffect(envelopeOf(stop.signal.aborted ? timedOut(late) : CANCELLED));
+      if (call) gap = withHistory(gap, call);
     } else {
-      gap = describe(error, name, false);
+      gap = asReworded(describe(error, name, false), causesOf(error), undefined);
     }
   } finally {
     cancelTimer?.();
   }
+  if (mayHaveWritten(scope, callBehind.get(branch), siblings)) {
+    gap = withUnknownEffect(gap, false);
+    if (policy.mustCheckFirst(byRole(gap), false)) gap = withWarning(gap);
+  }
   return { name, gap: amended(gap, { attempted_query: byRole(gap).attempted_query ?? name }) };
+}
+
+/**
+ * Whether a write that may have taken effect can be part of a branch.
+ *
+ * A promise started before `gather` could follow it. Unless it is just one `call`, any write of
+ * that time may be part of it, but for those that are known to belong elsewhere.
+ */
+function mayHaveWritten(branch: Scope, call: Scope | undefined, siblings: Set<Scope>): boolean {
+  if (call) return call.hasWritten() || (call.isWrite && call.mayHaveActed);
+  return [...branch.writes].some((write) => {
+    const around = write.outwards();
+    const isElsewhere =
+      around.some((each) => each !== branch && siblings.has(each)) ||
+      (branch.outer !== undefined && (write === branch.outer || !around.includes(branch.outer)));
+    return write.mayHaveActed && !isElsewhere;
+  });
 }
 
 function timedOut({ message }: Error): Diagnosis {
   return { kind: "transient", message, detail: "timeout", effect: "unknown" };
 }
 
-function summary(worked: Outcome[], failed: Outcome[]): string {
+function summary(worked: Settled[], failed: Settled[]): string {
   const total = worked.length + failed.length;
   const found = (result: unknown): string => (read(result).kind === "empty" ? "nothing" : "data");
   return [

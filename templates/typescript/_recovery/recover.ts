@@ -1,7 +1,16 @@
 /** Retries a call while that is safe and within budget, then sends the failure up whole. */
 
-import { className, entries, isArray, isEmpty, isObject, property } from "../_base/json-values.js";
+import {
+  type JsonObject,
+  className,
+  entries,
+  isArray,
+  isEmpty,
+  isObject,
+} from "../_base/json-values.js";
+import { idempotence } from "../_envelope/tools.js";
 import { Attempts } from "./attempts.js";
+import { Scope } from "./scope.js";
 
 interface Options {
   /** Defaults to the function's name. */
@@ -12,53 +21,56 @@ interface Options {
   signal?: AbortSignal | undefined;
 }
 
-/** The attempts behind a promise, or the first that were given a signal, for `gather` to find. */
-export const attemptsBehind = new WeakMap<object, Attempts>();
+type Work<This, Args extends unknown[], Result> = (this: This, ...args: Args) => Result;
+type Recovering = <This, Args extends unknown[], Result>(
+  work: Work<This, Args, Result>,
+) => Work<This, Args, Promise<Awaited<Result>>>;
+
+/** The call behind a promise, or the latest that was given a signal, for `gather` to find. */
+export const callBehind = new WeakMap<object, Scope>();
 
 /**
  * Makes a function, sync or async, resolve to its value or reject with a ToolFailure.
  *
  *     const searchOrders = recover({ tool: "search_orders" })(async (customerId: string) => ...);
+ *
+ * With no options, `recover(work)` and `@recover` do too.
  */
-export function recover({ tool, idempotent, signal }: Options = {}) {
-  return function <This, Args extends unknown[], Result>(
-    work: (this: This, ...args: Args) => Result,
-  ): (this: This, ...args: Args) => Promise<Awaited<Result>> {
-    if (className(work).endsWith("GeneratorFunction")) {
-      throw new TypeError("recover() cannot repeat a generator; collect its items in a function");
-    }
+export function recover<This, Args extends unknown[], Result>(
+  work: Work<This, Args, Result>,
+  context?: ClassMethodDecoratorContext,
+): Work<This, Args, Promise<Awaited<Result>>>;
+export function recover(options?: Options): Recovering;
+export function recover(given: Options | Work<unknown, unknown[], unknown> = {}): unknown {
+  if (typeof given === "function") return recovering(given, {});
+  return (work: Work<unknown, unknown[], unknown>) => recovering(work, given);
+}
 
-    function call(this: This, ...args: Args): Promise<Awaited<Result>> {
-      const values = args.flatMap((each) => (isObject(each) ? Object.values(each) : [each]));
-      const signals = [...values, signal].filter(isSignal);
-      const attempts = new Attempts({
-        tool: tool ?? (work.name || undefined),
-        idempotent,
-        signals,
-        query: () => queryOf(args),
-        repeatable: !values.some(isUsedUp),
-      });
-      const promise = attempts.run(() => work.apply(this, args));
-      for (const key of [promise, ...signals]) {
-        if (!attemptsBehind.has(key)) attemptsBehind.set(key, attempts);
-      }
-      return promise;
-    }
+function recovering(work: Work<unknown, unknown[], unknown>, options: Options): unknown {
+  if (className(work).endsWith("GeneratorFunction")) {
+    throw new TypeError("recover() cannot repeat a generator; collect its items in a function");
+  }
+  const tool = options.tool ?? (work.name || undefined);
+  const stated = options.idempotent;
+  // A key makes a call safe to repeat, but a repeat of its caller may bring a new key.
+  const isWrite = idempotence(tool, { stated }) === false;
 
-    return Object.defineProperty(call, "name", { value: work.name });
-  };
+  function call(this: unknown, ...args: unknown[]): Promise<unknown> {
+    const byName: JsonObject = Object.assign({}, ...args.filter(isObject));
+    const values = args.flatMap((each) => (isObject(each) ? Object.values(each) : [each]));
+    const signals = [...values, options.signal].filter(isSignal);
+    const idempotent = idempotence(tool, { arguments: byName, stated });
+    const scope = new Scope({ query: () => queryOf(args), idempotent, isWrite, signals });
+    const promise = new Attempts(scope, { tool, args }).run(() => work.apply(this, args));
+    for (const key of [promise, ...signals]) callBehind.set(key, scope);
+    return promise;
+  }
+
+  return Object.defineProperty(call, "name", { value: work.name });
 }
 
 function isSignal(value: unknown): value is AbortSignal {
   return value instanceof AbortSignal;
-}
-
-/** Whether a second attempt would see less of an argument than the first: an iterator or stream. */
-function isUsedUp(value: unknown): boolean {
-  const sources = [value, property(value, "body")];
-  return sources.some((source) =>
-    ["next", "getReader", "pipe"].some((name) => typeof property(source, name) === "function"),
-  );
 }
 
 /** A lone object argument as it is, and any others in a list. Signals are left out. */

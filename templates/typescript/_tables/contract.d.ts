@@ -1,5 +1,6 @@
 /** The contract, as the tables that drive this package. */
 
+import type { Match } from "../_base/matches.js";
 import type * as rows from "../_base/rows.js";
 
 export const NAME: string;
@@ -11,8 +12,6 @@ export const ENVELOPE: rows.Rule;
 export const SUCCESS: rows.Rule;
 
 export const CATEGORIES: ReadonlyMap<string, rows.Category>;
-
-export const IDEMPOTENT: ReadonlyMap<string, boolean | null>;
 
 export const TOOLS: ReadonlyMap<string, rows.Tool>;
 
@@ -28,7 +27,7 @@ export const FALLBACK: string;
 
 export const CATEGORY_OF_KIND: ReadonlyMap<string, string>;
 
-export const MATCHES: readonly rows.Match[];
+export const MATCHES: readonly Match[];
 
 /** The names of fields whose values are always redacted. */
 export const SENSITIVE: readonly string[];

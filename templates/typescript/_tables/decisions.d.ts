@@ -13,3 +13,6 @@ export const REASONS: Reasons;
 
 /** Ends the message of a failure that is not safe to repeat. */
 export const CHECK_FIRST: string;
+
+/** MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe. */
+export const HINTS: ReadonlyMap<string, boolean>;

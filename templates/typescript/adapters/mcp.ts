@@ -1,40 +1,115 @@
 /** Puts a tool handler of the MCP TypeScript SDK, 1.x or 2.x, on the contract. */
 
-import { property } from "../_base/json-values.js";
+import { isObject, property, toJson } from "../_base/json-values.js";
 import { CANCELLED, passesThrough } from "../_classify/causes.js";
 import { envelopeOf } from "../_classify/diagnosis.js";
+import { withUnknownEffect } from "../_envelope/effects.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
+import type { Envelope } from "../_envelope/roles.js";
+import { idempotence } from "../_envelope/tools.js";
+import { ToolFailure } from "../_failures/failure.js";
+import { failureOf } from "../_failures/lookup.js";
 import { Attempts } from "../_recovery/attempts.js";
+import { GuardMemory } from "../_recovery/memory.js";
+import { Scope } from "../_recovery/scope.js";
 import { dumps } from "../_results/dumps.js";
 import { type McpFailure, mcpFailure } from "../_results/providers.js";
+import { NAME } from "../_tables/contract.js";
+import { requestOf, watchQuestions, watched } from "./mcp-context.js";
+
+type Last<Args extends unknown[]> = Args extends [...unknown[], infer Context] ? Context : unknown;
+type Name = string | null | undefined;
+
+interface Options<Context> {
+  /** Overrules what the spec says of the tool. */
+  idempotent?: boolean | undefined;
+  /** The annotations that the tool is registered with. They count where the spec is silent. */
+  annotations?: object | undefined;
+  /** Enforces guards. Give the same one to each of a server's tools. */
+  memory?: GuardMemory | undefined;
+  /** Names the caller, given the request's context. Over HTTP, `memory` needs it. */
+  conversation?(context: Context): Name | PromiseLike<Name>;
+  /** The server, if the handler asks the user through its `elicitInput`. */
+  server?: object | undefined;
+}
 
 /**
  * A handler that retries as `recover` does, and answers every failure with its envelope.
  *
  *     server.registerTool("search_orders", config, mcpTool("search_orders", async (args) => ...));
- *
- * `idempotent` overrules what the spec says of the tool.
  */
 export function mcpTool<Args extends unknown[], Result>(
   tool: string,
   handler: (...args: Args) => Result | PromiseLike<Result>,
-  options: { idempotent?: boolean | undefined } = {},
+  options: Options<Last<Args>> = {},
 ): (...args: Args) => Promise<Result | McpFailure> {
-  return async (...args) => {
+  const { idempotent: stated, annotations: hints, memory, server } = options;
+  if (options.conversation && !memory) throw new TypeError("mcpTool: conversation needs a memory");
+  if (server) watchQuestions(server);
+  // A key makes a call safe to repeat, but a repeat of its caller may bring a new key.
+  const isWrite = idempotence(tool, { stated, hints }) === false;
+
+  async function call(args: Args): Promise<Result> {
     // The SDK's context comes last, and alone if the tool takes no input.
-    const context = args.at(-1);
-    const signal = property(context, "mcpReq", "signal") ?? property(context, "signal");
-    const signals = signal instanceof AbortSignal ? [signal] : [];
-    const query = (): unknown => (args.length > 1 ? args[0] : {});
-    const { idempotent } = options;
-    const attempts = new Attempts({ tool, idempotent, signals, query, repeatable: true });
+    const [inputs, context] = [args.slice(0, -1), args.at(-1)];
+    const [input = {}] = inputs;
+    const { signals, hasAnswers } = requestOf(context);
+    const idempotent = idempotence(tool, { arguments: input, stated, hints });
+    const scope = new Scope({ query: () => input, idempotent, isWrite, signals });
+    if (hasAnswers) scope.noteQuestion();
+    // The memory must see the arguments as they were sent, and a handler may change them.
+    const asked = memory && {
+      arguments: toJson(input),
+      conversation: await callerOf(context as Last<Args>, options),
+    };
+    const refusal = memory?.check(tool, asked);
+    if (refusal) throw new ToolFailure(refusal);
+    const lastWord = (envelope: Envelope): Envelope => {
+      const kept: unknown = memory?.record(tool, failureOf(envelope), { ...asked, idempotent });
+      return isObject(kept) ? kept : envelope;
+    };
+    const given = [...inputs, watched(context, scope)] as Args;
+    const result = await new Attempts(scope, { tool, args: inputs, lastWord }).run(async () => {
+      try {
+        return await handler(...given);
+      } catch (error) {
+        if (signals.some((each) => each.aborted) || !passesThrough(error)) throw error;
+        // The handler aborted something of its own, and the client still waits for an answer.
+        throw failureOf(withUnknownEffect(envelopeOf(CANCELLED)), error);
+      }
+    });
+    if (property(result, "resultType") !== "input_required") memory?.record(tool, null, asked);
+    return result;
+  }
+
+  return async (...args) => {
     try {
-      return await attempts.run(() => handler(...args));
+      return await call(args);
     } catch (error) {
       if (attachedEnvelope(error)) return mcpFailure(dumps(error));
-      if (signals.some((each) => each.aborted) || !passesThrough(error)) throw error;
-      // The handler aborted something of its own, and the client still waits for an answer.
-      return mcpFailure(dumps(attempts.withContext(envelopeOf(CANCELLED))));
+      throw error;
     }
   };
+}
+
+/** The conversation. Nameless callers are refused over HTTP, or they would share their blocks. */
+async function callerOf<Context>(context: Context, options: Options<Context>): Promise<string> {
+  let name: Name;
+  try {
+    name = await options.conversation?.(context);
+  } catch (error) {
+    console.error(`${NAME}: conversation() failed:`, error);
+    throw unknownCaller("The server's `conversation` failed: see its log.");
+  }
+  if (name || !requestOf(context).overHttp) return name ?? "";
+  throw unknownCaller(
+    options.conversation
+      ? "The server's `conversation` gave no name."
+      : "Over HTTP, mcpTool's `memory` also needs `conversation`.",
+  );
+}
+
+function unknownCaller(reason: string): ToolFailure {
+  const message = `The tool was not run, as the server cannot tell who is calling. ${reason}`;
+  return failureOf(envelopeOf({ kind: "other", message, detail: "Unknown caller", effect: "none" }));
 }

@@ -1,0 +1,39 @@
+/** Says in an envelope that a call may have taken effect, with whatever fields the contract has. */
+
+import { asyncContext } from "../_base/async-context.js";
+import type { RoleValues } from "../_base/rows.js";
+import { ROLES } from "../_tables/contract.js";
+import { CHECK_FIRST } from "../_tables/decisions.js";
+import { policy } from "./policy.js";
+import { amended, asFallback, withoutRetry } from "./repair.js";
+import { type Envelope, byRole } from "./roles.js";
+import { entryOf } from "./validate.js";
+
+/** The innermost running call, for a classifier that is told of no tool. */
+export const runningCall = asyncContext<{ readonly idempotent: boolean | undefined }>();
+
+/** A failure of unknown effect. Where no field can say so, it says what follows from that. */
+export function withUnknownEffect(
+  envelope: Envelope,
+  idempotent = runningCall?.getStore()?.idempotent,
+): Envelope {
+  if (ROLES.effect !== undefined) return amended(envelope, { effect: "unknown" });
+  const notSafe = policy.mustCheckFirst({ ...byRole(envelope), effect: "unknown" }, idempotent);
+  return notSafe ? withWarning(envelope) : envelope;
+}
+
+/** A failure that says to check the outcome first, and that nobody will retry or revise. */
+export function withWarning(envelope: Envelope): Envelope {
+  const said = (byRole(envelope).message ?? "").trimEnd();
+  const stop = said === "" || /[.!?…。]$/.test(said) ? "" : ".";
+  const message = `${said}${stop} ${CHECK_FIRST}`.trimStart();
+  const warned = said.includes(CHECK_FIRST) ? envelope : amended(envelope, { message });
+  const final = withoutRetry(warned);
+  // A message that is too short for the warning leaves only the category to say it.
+  return policy.decide(byRole(final)).action === "revise" ? asFallback(final) : final;
+}
+
+/** Whether a failure has an effect other than the `none` that its code has by default. */
+export function statesItsEffect({ effect, code }: RoleValues): boolean {
+  return effect === "none" ? entryOf(code)?.effect !== "none" : effect !== undefined;
+}

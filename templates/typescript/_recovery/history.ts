@@ -1,0 +1,42 @@
+/** What a call adds to its last failure: what was tried, and what earlier attempts achieved. */
+
+import { isArray, isObject, same, toJson } from "../_base/json-values.js";
+import { policy } from "../_envelope/policy.js";
+import { redact } from "../_envelope/redact.js";
+import { amended } from "../_envelope/repair.js";
+import { type Envelope, FIELDS, type RoleClaims, byRole } from "../_envelope/roles.js";
+import { ROLES } from "../_tables/contract.js";
+import { Scope } from "./scope.js";
+
+const NO_QUERY = FIELDS.get(ROLES.attempted_query ?? "")?.placeholder;
+
+/** A failure with its call, and the best results and the gravest effect of any attempt. */
+export function withHistory(envelope: Envelope, call: Scope): Envelope {
+  const last = byRole(envelope);
+  const history = [last, ...[...call.retried].reverse()];
+  // The attempts of a failure that asks for a revision count revisions, which retries do not spend.
+  const attempts = policy.asksForRevision(last) ? (last.attempts ?? 1) : call.attempts;
+  const changes: RoleClaims = { attempts: attempts || undefined };
+  if (last.attempted_query === undefined || same(last.attempted_query, NO_QUERY)) {
+    changes.attempted_query = redact(toJson(call.query()));
+  }
+  const [best] = history
+    .filter((each) => "partial_results" in each)
+    .sort((a, b) => amount(b.partial_results) - amount(a.partial_results));
+  if (best) {
+    changes.partial_results = best.partial_results;
+    changes.omitted = best.omitted ?? last.omitted;
+  }
+  const alike = history.filter((each) => each.category === last.category);
+  changes.alternatives = alike.find((each) => each.alternatives)?.alternatives;
+  const effects = history.map((each) => each.effect);
+  const harmless = effects.every((effect) => effect === "none") ? "none" : undefined;
+  changes.effect = effects.includes("unknown") ? "unknown" : harmless;
+  return amended(envelope, changes);
+}
+
+/** How much a partial result holds. */
+function amount(value: unknown): number {
+  if (isObject(value)) return Object.values(value).reduce<number>((n, x) => n + amount(x), 0);
+  return isArray(value) ? value.length : 1;
+}

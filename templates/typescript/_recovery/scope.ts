@@ -1,0 +1,155 @@
+/** A running call, and what it shares with the calls within it: budgets, and what has been done. */
+
+import type { RoleValues } from "../_base/rows.js";
+import { sleep } from "../_base/signals.js";
+import { runningCall } from "../_envelope/effects.js";
+import { POLICY } from "../_tables/contract.js";
+
+/** What a call is, before it runs. */
+export interface Call {
+  /** What to report as the attempted query. */
+  readonly query: () => unknown;
+  readonly idempotent?: boolean | undefined;
+  /** Whether it would do its work twice if a call around it were repeated. */
+  readonly isWrite?: boolean;
+  /** Any of these ends it. */
+  readonly signals?: readonly AbortSignal[];
+}
+
+const runningWrites = new Set<Scope>();
+/** The scopes that cannot see which calls are within them, and so take note of every write. */
+const watchingAll = new Set<Scope>();
+let waitingOff = 0;
+
+/** For tests: while `body` runs, no retry sleeps, anywhere. Waits still spend the deadline. */
+export async function noWaiting<T>(body: () => T): Promise<Awaited<T>> {
+  waitingOff += 1;
+  try {
+    return await body();
+  } finally {
+    waitingOff -= 1;
+  }
+}
+
+/** The innermost call or branch that is running. Work may outlive the one that started it. */
+export function currentScope(): Scope | undefined {
+  const scope = runningCall?.getStore();
+  return scope instanceof Scope ? scope.outwards().find((each) => each.running) : undefined;
+}
+
+/** One call, or one branch of `gather`. */
+export class Scope {
+  readonly query: () => unknown;
+  readonly idempotent: boolean | undefined;
+  readonly isWrite: boolean;
+  readonly signals: readonly AbortSignal[];
+  readonly outer = currentScope();
+  /** The calls that are running directly within this one. */
+  readonly inner = new Set<Scope>();
+  /** The writes within this call that are running, or may have taken effect. */
+  readonly writes = new Set<Scope>();
+  /** The failures of the earlier attempts. */
+  readonly retried: RoleValues[] = [];
+  running = false;
+  deadline = performance.now() + POLICY.deadline_ms;
+  attempts = 0;
+  /** What the latest call directly within this attempt threw, if it failed. */
+  innerFailure: unknown;
+  /** True unless the call has ended in a failure that shows no sign of an effect. */
+  mayHaveActed = true;
+  hasAsked = false;
+  #resumes = false;
+  readonly #abandoned = new AbortController();
+
+  constructor({ query, idempotent, isWrite = false, signals = [] }: Call) {
+    this.query = query;
+    this.idempotent = idempotent;
+    this.isWrite = isWrite;
+    this.signals = [...signals, this.#abandoned.signal];
+  }
+
+  /** Runs the whole call, so that the calls which it makes are within this scope. */
+  async run<T>(body: () => T): Promise<Awaited<T>> {
+    this.#enter();
+    try {
+      return await (runningCall ? runningCall.run(this, body) : body());
+    } catch (error) {
+      if (this.outer) this.outer.innerFailure = error;
+      throw error;
+    } finally {
+      this.#leave();
+    }
+  }
+
+  /** Counts as its own every write that is running, or starts before this scope ends. */
+  watchAllWrites(): void {
+    for (const write of [...runningWrites, ...(this.outer?.writes ?? [])]) this.writes.add(write);
+    watchingAll.add(this);
+  }
+
+  /** Ends the call at once. The calls within it make no further attempt. */
+  abandon(reason: unknown): void {
+    this.#abandoned.abort(reason);
+  }
+
+  /** This scope, and each one around it. */
+  outwards(): Scope[] {
+    return [this, ...(this.outer?.outwards() ?? [])];
+  }
+
+  /** Whether a write within this call has taken effect, may have, or is still running. */
+  hasWritten(): boolean {
+    return [...this.writes].some((write) => write.mayHaveActed);
+  }
+
+  /**
+   * Notes that this call has asked the user something, and so have those around it.
+   *
+   * Before the call runs, it means that it resumes with an answer. Any call within it may then be
+   * the one that asked.
+   */
+  noteQuestion(): void {
+    this.#resumes ||= !this.running;
+    for (const scope of this.outwards()) scope.hasAsked = true;
+  }
+
+  /** The attempts that have been spent of the shared budget. */
+  attemptsInAll(): number {
+    return this.outwards().reduce((sum, scope) => sum + scope.attempts, 0);
+  }
+
+  /** Whether a wait would end within every deadline. */
+  hasTimeFor(waitMs: number): boolean {
+    return this.outwards().every((scope) => performance.now() + waitMs <= scope.deadline);
+  }
+
+  /** Sleeps, unless this call or one around it is ended. Under `noWaiting`, the deadlines move. */
+  async wait(waitMs: number): Promise<void> {
+    const scopes = this.outwards();
+    const signals = scopes.flatMap((scope) => scope.signals);
+    if (waitingOff === 0) return sleep(waitMs, signals);
+    for (const signal of signals) signal.throwIfAborted();
+    for (const scope of scopes) scope.deadline -= waitMs;
+  }
+
+  #enter(): void {
+    const { outer } = this;
+    this.running = true;
+    if (outer) {
+      outer.inner.add(this);
+      outer.innerFailure = undefined;
+      this.#resumes ||= outer.#resumes;
+    }
+    if (this.#resumes) this.noteQuestion();
+    if (this.isWrite) {
+      runningWrites.add(this);
+      for (const scope of [...(outer?.outwards() ?? []), ...watchingAll]) scope.writes.add(this);
+    }
+    if (!runningCall) watchingAll.add(this);
+  }
+
+  #leave(): void {
+    this.running = false;
+    for (const scopes of [runningWrites, watchingAll, this.outer?.inner]) scopes?.delete(this);
+  }
+}
