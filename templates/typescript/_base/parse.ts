@@ -24,8 +24,23 @@ export function parse(text: string): unknown {
   }
 }
 
-/** The members of an object up to where its text breaks, and how much was left unread, if any. */
-export function leadingMembers(text: string, start: number): [JsonObject, JsonObject | undefined] {
+/** The members of a JSON object, up to where its text ends or breaks. */
+export interface Leading {
+  readonly members: JsonObject;
+  /** Where the text breaks, the characters that are left, by the member that they belong to. */
+  readonly unread?: JsonObject;
+  /** Whether the object is whole, and more text comes after it. */
+  readonly followed: boolean;
+}
+
+/** JSON text as its value. Other text stays as it is. */
+export function jsonOrText(text: string): unknown {
+  const value = parse(text);
+  return value === undefined ? text : value;
+}
+
+/** Reads the object that starts at a position. */
+export function leadingMembers(text: string, start: number): Leading {
   const members: [string, unknown][] = [];
   let position = start;
   let broken = "text";
@@ -41,8 +56,9 @@ export function leadingMembers(text: string, start: number): [JsonObject, JsonOb
     position = to;
   }
   const rest = text.slice(position);
-  const whole = rest.trimStart().startsWith("}");
-  return [Object.fromEntries(members), whole ? undefined : { [broken]: lengthOf(rest) }];
+  const read = Object.fromEntries(members);
+  if (rest.trim().startsWith("}")) return { members: read, followed: rest.trim() !== "}" };
+  return { members: read, unread: { [broken]: lengthOf(rest) }, followed: false };
 }
 
 /** Where the value that starts at a position ends, if it is well formed. */

@@ -33,6 +33,8 @@ import { entryOf, ruleFor } from "./validate.js";
 export interface Failure {
   readonly envelope: Envelope;
   readonly setAside: JsonObject;
+  /** Whether it was found in text that nothing flagged, which may only quote a failure. */
+  readonly inText?: boolean;
 }
 
 type Members = Map<string, unknown>;

@@ -10,186 +10,192 @@ import {
   isObject,
   isTelling,
   toJson,
+  toJsonObject,
 } from "../_base/json-values.js";
 import { leadingMembers, parse } from "../_base/parse.js";
 import { loose } from "../_base/text.js";
-import { CATEGORIES, ROLES } from "../_tables/contract.js";
-import { type RoleClaims, claims, respelled, wire } from "./roles.js";
-import { entryOf, validate } from "./validate.js";
+import { ROLES } from "../_tables/contract.js";
+import { fieldsOf, isEnvelope, isFlagged, isLongData } from "./marks.js";
+import { respelled, wire } from "./roles.js";
+import { MAX_BLOCKS, type Opened, areBlocks, contentOf, isMedia, opened } from "./wrappers.js";
 
 /** A failure, as its fields, or else the data. */
 export interface Found {
   readonly failure?: JsonObject;
   readonly data?: unknown;
+  /** What the result says, where it holds no envelope. */
+  readonly text?: string | undefined;
   /** Whether the failure came as an envelope, not as prose or in another shape. */
   readonly structured?: boolean;
   /** Whether the envelope's text broke off, so that later fields are lost. */
   readonly cut?: boolean;
+  /** The other members of a record that has the envelope under `error`. */
+  readonly beside?: JsonObject | undefined;
+  readonly rpcCode?: number | undefined;
+  /** Whether a wrapper was taken off. */
+  readonly wrapped?: boolean;
+  /** Whether the failure was found in text that nothing flagged. */
+  readonly inText?: boolean;
+}
+
+/** Where a value stands, and how it is to be read. */
+interface Place {
+  readonly flagged: boolean;
+  readonly opaque: boolean;
+  readonly inText?: boolean;
+  /** Whether it is what the tool itself gave, within a wrapper. */
+  readonly inContent?: boolean;
+  readonly layer: number;
 }
 
 const MAX_LAYERS = 12;
-const SDK_PREFIX = /^Error (?:executing|calling) tool [^\n{]{1,200}: /u;
-const SOLE_WRAPPERS = ["toolresult", "functionresponse"];
-const BLOCK_KINDS = ["text", "image", "audio", "resource", "resource_link"];
-const RESULT_KEYS = [
-  ...["content", "structuredcontent", "iserror", "meta"],
-  ...["resulttype", "data", "status", "tooluseid"],
-];
+const MAY_BE_JSON = /^[\ufeff \t\r\n]{0,200}(?:[{["]|Error (?:executing|calling) tool )/;
+const SDK_PREFIX = /^Error (?:executing|calling) tool [^\n{]{1,200}: (?=\{)/u;
 
-/** What a result holds. Within a wrapper that is `flagged` as an error, it is never data. */
-export function unwrap(value: unknown, flagged = false, layer = 0): Found {
-  if (layer > MAX_LAYERS) return plain(value, flagged);
-  if (value instanceof Uint8Array) return inText(new TextDecoder().decode(value), flagged, layer);
-  if (typeof value === "string") return inText(value, flagged, layer);
-  if (isArray(value)) {
-    const areBlocks = value.length > 0 && value.every(isBlock);
-    return areBlocks ? first(value, flagged, layer) : plain(value, flagged);
+/**
+ * What a result holds. Within a wrapper that is `flagged` as an error, it is never data.
+ *
+ * An `opaque` result is data unless it is flagged. Long text that shows no sign of a failure is
+ * left unparsed, so that the time does not grow with the size of the data.
+ */
+export function unwrap(value: unknown, flagged = false, { opaque = false } = {}): Found {
+  return inValue(value, { flagged, opaque, layer: 0 });
+}
+
+function deeper(place: Place, changes: Partial<Place> = {}): Place {
+  return { ...place, ...changes, layer: place.layer + 1 };
+}
+
+function inValue(value: unknown, place: Place): Found {
+  try {
+    if (place.layer > MAX_LAYERS || (place.opaque && place.inContent && !place.flagged)) {
+      return plain(value, place);
+    }
+    if (typeof value === "string" || value instanceof Uint8Array) return inText(value, place);
+    if (isArray(value) && value.length > 0 && areBlocks(value)) {
+      return inContent(value, undefined, deeper(place, { inContent: true }));
+    }
+    const fields = fieldsOf(value);
+    return fields ? inObject(fields, place) : plain(value, place);
+  } catch {
+    return plain(value, place); // What cannot be inspected says no more than its wrapper does.
   }
-  const object = asObject(value);
-  return object ? inObject(object, flagged, layer) : plain(value, flagged);
 }
 
-function plain(value: unknown, flagged: boolean): Found {
-  if (!flagged) return { data: value };
-  const message = isTelling(value) ? asText(toJson(value)) : undefined;
-  return { failure: wire({ flag: true, message }) };
+function plain(value: unknown, { flagged }: Place): Found {
+  if (!flagged) return { data: value, text: typeof value === "string" ? value : undefined };
+  const said = toJson(value);
+  const text = isTelling(said) ? asText(said) : undefined;
+  return { failure: wire({ flag: true, message: text }), text };
 }
 
-/** An object, a Map's entries, or the fields of an SDK's object. Their values are not converted. */
-function asObject(value: unknown): JsonObject | undefined {
-  if (isObject(value)) return value;
-  if (value instanceof Map) {
-    return Object.fromEntries([...value].map(([key, item]) => [asText(toJson(key)), item]));
+function inText(given: string | Uint8Array, place: Place): Found {
+  if (!place.flagged) {
+    const isProse = typeof given === "string" && !MAY_BE_JSON.test(given);
+    if (isProse || place.opaque || isLongData(given)) return plain(given, place);
   }
-  if (typeof value !== "object" || !value || isArray(value) || ArrayBuffer.isView(value)) {
-    return undefined;
-  }
-  return Object.keys(value).length > 0 ? { ...value } : undefined;
-}
-
-function isBlock(value: unknown): boolean {
-  const block = asObject(value);
-  if (!block) return false;
-  const kind = get(block, "type");
-  if (typeof kind === "string") return BLOCK_KINDS.includes(kind);
-  return (has(block, "text") || has(block, "json")) && entries(block).length === 1;
-}
-
-function contentOf(part: unknown): unknown {
-  const block = isBlock(part) ? asObject(part) : undefined;
-  const key = ["text", "json"].find((each) => has(block, each));
-  return key ? get(block, key) : part;
-}
-
-/** The first envelope among content blocks and values, or else what they add up to. */
-function first(parts: unknown[], flagged: boolean, layer: number): Found {
-  const values = parts.map(contentOf);
-  const found = values.map((each) => unwrap(each, flagged, layer + 1));
-  const envelopes = found.filter((each) => each.structured);
-  const envelope = envelopes.find((each) => !each.cut) ?? envelopes[0];
-  if (envelope) return envelope;
-  if (flagged && values.length !== 1) {
-    return plain(values.filter((each) => typeof each === "string").join("\n") || values, flagged);
-  }
-  const failure = found.find((each) => each.failure);
-  if (failure && found.length <= 2) return failure;
-  const same = found.length === 1 || (found.length === 2 && !isBlock(parts[1]));
-  return (same && found[0]) || { data: values };
-}
-
-function inText(text: string, flaggedOutside: boolean, layer: number): Found {
+  const text = typeof given === "string" ? given : new TextDecoder().decode(given);
   const body = text.replace(/^[\ufeff \t\r\n]+/, "");
-  const parsed = /^[{["]/.test(body) ? parse(body) : undefined;
-  if (parsed !== undefined) return unwrap(parsed, flaggedOutside, layer + 1);
-  const flagged = flaggedOutside || SDK_PREFIX.test(body);
-  const start = flagged && !body.startsWith("{") ? body.indexOf('{"') : 0;
-  if (body.charAt(start) === "{") {
-    const [members, omitted] = leadingMembers(body, start);
-    const inner = unwrap(members, flagged, layer + 1);
-    if (inner.failure && (inner.structured || !flagged)) {
-      if (!omitted) return inner;
-      return { ...inner, failure: { ...inner.failure, ...wire({ omitted }) }, cut: true };
-    }
-  }
-  return plain(text, flagged);
+  const value = /^[{["]/.test(body) ? parse(body) : undefined;
+  const found =
+    value === undefined
+      ? (envelopeInProse(body, place) ?? plain(text, place))
+      : inValue(value, deeper(place, { inText: true }));
+  if (!found.failure) return found.wrapped ? found : { ...found, text };
+  return place.flagged ? found : { ...found, inText: true };
 }
 
-function inObject(object: JsonObject, flaggedOutside: boolean, layer: number): Found {
-  const payload = respelled(object);
-  const known = claims(payload);
-  if (isEnvelope(payload, known, flaggedOutside)) return { failure: payload, structured: true };
+/** An envelope in text that is not JSON. Unless it is flagged, no other text may be with it. */
+function envelopeInProse(text: string, place: Place): Found | undefined {
+  let start = SDK_PREFIX.exec(text)?.[0].length ?? 0;
+  if (text.charAt(start) !== "{") start = place.flagged ? text.indexOf('{"') : -1;
+  if (start < 0) return undefined;
+  const { members, unread, followed } = leadingMembers(text, start);
+  const found = inValue(members, deeper(place, { inText: true }));
+  if (!found.structured || (!place.flagged && (followed || found.wrapped))) return undefined;
+  const failure = { ...found.failure, ...wire({ omitted: unread }) };
+  return { ...found, failure, cut: unread !== undefined };
+}
+
+function inObject(object: JsonObject, place: Place): Found {
   const keys = new Map(entries(object).map(([key, item]) => [loose(key), item]));
-  const flagged = flaggedOutside || isRaised(keys.get("iserror")) || isRaised(known.flag);
-  const inner = inWrapper(keys, flagged, layer + 1);
-  if (inner) return inner;
-  if (!flagged) return { data: object };
-  const said = toJson(Object.fromEntries(entries(payload).filter(([key]) => key !== ROLES.flag)));
-  const message =
-    [known.message, keys.get("message"), keys.get("error")].find(isTelling) ??
-    (isTelling(said) ? asText(said) : undefined);
-  return { failure: { ...payload, ...wire({ flag: true, message }) } };
+  const [payload, flagged] = [respelled(object), place.flagged || isFlagged(object, keys)];
+  const isOpaque = place.opaque && !flagged;
+  // In a contract that has no flag, being an envelope is the only way to be flagged.
+  if (isEnvelope(payload, flagged) && !(isOpaque && ROLES.flag !== undefined)) {
+    return { failure: payload, structured: true };
+  }
+  const isReturnedText = place.inText && place.inContent && !flagged;
+  const wrapper = isReturnedText ? undefined : opened(keys);
+  if (wrapper) return inWrapper(wrapper, { ...place, flagged });
+  if (isOpaque) return { data: object };
+  const error = keys.get("error");
+  const isSole = Object.keys(object).length === 1;
+  if (isSole && (typeof error === "string" || isObject(error)) && isTelling(error)) {
+    return { ...inValue(error, deeper(place, { flagged: true })), wrapped: true };
+  }
+  if (place.inText && !flagged) return { data: object };
+  for (const key of flagged ? ["error", "content"] : ["error"]) {
+    const found = inValue(keys.get(key), { flagged: false, opaque: false, layer: place.layer + 1 });
+    if (found.structured) return { ...found, beside: beside(object, key), inText: false };
+  }
+  return flagged ? withoutEnvelope(payload, keys) : { data: object };
 }
 
-/** Whether a flag says "error", however loosely it was written. */
-function isRaised(flag: unknown): boolean {
-  if (typeof flag === "string") return !["false", "no", "0", ""].includes(flag.toLowerCase());
-  return flag === true || (typeof flag === "number" && flag !== 0);
+/** What a record says apart from its failure, if anything. */
+function beside(object: JsonObject, holder: string): JsonObject | undefined {
+  const skipped = [holder, "iserror", loose(ROLES.flag ?? holder)];
+  const members = entries(toJsonObject(object));
+  const others = members.filter(([key, item]) => item !== null && !skipped.includes(loose(key)));
+  return others.length > 0 ? Object.fromEntries(others) : undefined;
 }
 
-/** Whether an object is an envelope, and not data that happens to share a key with one. */
-function isEnvelope(payload: JsonObject, known: RoleClaims, flagged: boolean): boolean {
-  const { category = null, flag = null } = known;
-  const inCatalog = entryOf(known.code) !== undefined;
-  if (category === null && !inCatalog) return false;
-  if (flagged || isRaised(flag)) return true;
-  if (flag !== null) return false;
-  if (inCatalog || (typeof category === "string" && CATEGORIES.has(category))) {
-    return "message" in known || "retryable" in known || validate(payload).length === 0;
-  }
-  return "message" in known && (ROLES.flag === undefined || "retryable" in known);
+/** The failure for an object that is flagged, but has no category. */
+function withoutEnvelope(payload: JsonObject, keys: Map<string, unknown>): Found {
+  const members = entries(payload).filter(([key]) => key !== ROLES.flag);
+  const said = toJsonObject(Object.fromEntries(members));
+  const text = isTelling(said) ? asText(said) : undefined;
+  const told = [get(said, ROLES.message), toJson(keys.get("message")), toJson(keys.get("error"))];
+  const message = told.find(isTelling) ?? text;
+  return { failure: { ...payload, ...wire({ flag: true, message }) }, text };
 }
 
-/** What is inside a protocol's or provider's wrapper, or undefined if this is not one. */
-function inWrapper(keys: Map<string, unknown>, flagged: boolean, layer: number): Found | undefined {
-  const given = new Map([...keys].filter(([, item]) => item !== null));
-  const error = given.get("error");
-  if (given.has("jsonrpc")) {
-    return unwrap(error ?? given.get("result"), flagged || given.has("error"), layer);
-  }
-  if (given.get("type") === "function_call_output") {
-    return unwrap(given.get("output"), flagged, layer);
-  }
-  if (given.size === 1) {
-    const sole = SOLE_WRAPPERS.find((key) => given.has(key));
-    if (sole) return unwrap(given.get(sole), flagged, layer);
-    if ((typeof error === "string" || asObject(error)) && isTelling(error)) {
-      return unwrap(error, true, layer);
-    }
-  }
-  if (isObject(given.get("response")) && (given.has("name") || given.has("id"))) {
-    return unwrap(given.get("response"), flagged, layer);
-  }
-  const parts = partsOf(given);
-  if (parts) return first(parts, flagged || given.get("status") === "error", layer);
-  return (flagged ? [error, given.get("content")] : [error])
-    .map((each) => unwrap(each, false, layer))
-    .find((each) => each.structured);
+function inWrapper({ inner, isContent, structured, flag, rpcCode }: Opened, place: Place): Found {
+  const within = deeper(place, {
+    flagged: place.flagged || flag,
+    inContent: place.inContent || isContent,
+  });
+  const parts = isArray(inner) ? inner : inner === undefined || inner === null ? [] : [inner];
+  const found = isContent ? inContent(parts, structured, within) : inValue(inner, within);
+  return { ...found, wrapped: true, rpcCode: rpcCode ?? found.rpcCode };
 }
 
-/** The content of a tool's result or message, or undefined if this is neither. */
-function partsOf(given: Map<string, unknown>): unknown[] | undefined {
-  const [content = [], structured] = [given.get("content"), given.get("structuredcontent")];
-  const kind = given.get("type");
-  const isMessage =
-    kind === "tool" || kind === "tool_result" || given.has("tooluseid") || given.has("toolcallid");
-  const hasBlocks = isArray(content) && content.every(isBlock);
-  const isResult =
-    given.has("content") &&
-    (isTelling(content) || [...given.keys()].every((key) => RESULT_KEYS.includes(key)));
-  if (!isMessage && !(hasBlocks && (isResult || structured !== undefined))) return undefined;
-  const parts = isArray(content) ? content : [content];
-  if (!isObject(structured)) return parts;
+/** What a tool's content holds. `structured` is the same result as an object. */
+function inContent(parts: unknown[], structured: JsonObject | undefined, place: Place): Found {
   // Python's SDKs put a value that is no object under `result`.
-  const boxed = has(structured, "result") && entries(structured).length === 1;
-  return [...parts, boxed ? get(structured, "result") : structured];
+  const isBoxed = has(structured, "result") && Object.keys(structured ?? {}).length === 1;
+  const whole = structured ? [isBoxed ? get(structured, "result") : structured] : [];
+  if (place.flagged) return inFlaggedContent([...parts.map(contentOf), ...whole], place);
+  const shown = parts.slice(0, MAX_BLOCKS).filter((part) => !isMedia(part));
+  const texts = shown.map(contentOf);
+  // The items of a list come as a block each, and a list of failures is data.
+  const isList = texts.length > 1 || parts.length > MAX_BLOCKS || (isBoxed && isArray(whole[0]));
+  const found = (isList ? whole : [...whole, ...texts]).map((each) => inValue(each, place));
+  const failure = bestEnvelope(found) ?? found.find((each) => each.failure);
+  if (failure) return failure;
+  const text = typeof texts[0] === "string" ? texts[0] : undefined;
+  if (parts.length > texts.length || texts.length > 1) return { data: parts, text };
+  return { data: found.length > 0 ? found.at(-1)?.data : [], text };
+}
+
+/** The first whole envelope among some values, or else what they say together. */
+function inFlaggedContent(values: unknown[], place: Place): Found {
+  const found = values.map((each) => inValue(each, place));
+  const said = values.filter((each) => typeof each === "string").join("\n") || values;
+  return bestEnvelope(found) ?? (found.length === 1 ? found[0] : undefined) ?? plain(said, place);
+}
+
+function bestEnvelope(found: Found[]): Found | undefined {
+  const envelopes = found.filter((each) => each.structured);
+  return envelopes.find((each) => !each.cut) ?? envelopes[0];
 }

@@ -7,7 +7,15 @@ import { defaults } from "../_envelope/defaults.js";
 import { policy } from "../_envelope/policy.js";
 import { FAILURE } from "../_envelope/raised.js";
 import { repair } from "../_envelope/repair.js";
-import { type Envelope, FIELDS, ROLE_OF, hasRole, typed, wire } from "../_envelope/roles.js";
+import {
+  type Envelope,
+  FIELDS,
+  ROLE_OF,
+  byRole,
+  hasRole,
+  typed,
+  wire,
+} from "../_envelope/roles.js";
 import { entryOf, validate } from "../_envelope/validate.js";
 import { asEnvelope, dumps } from "../_results/dumps.js";
 import { ENVELOPE, KEYWORDS } from "../_tables/contract.js";
@@ -41,6 +49,11 @@ export class ToolFailure extends Error {
       envelope: { value: typed(valid) },
       [FAILURE]: { value: true },
     });
+  }
+
+  /** The facts that belong to the failure's code. Empty if it has none. */
+  get details(): unknown {
+    return byRole(this.envelope as Envelope).details ?? {};
   }
 }
 

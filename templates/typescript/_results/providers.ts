@@ -2,7 +2,7 @@
 
 import { allows } from "../_base/checks.js";
 import { type JsonObject, entries, get, isArray, isObject } from "../_base/json-values.js";
-import { parse } from "../_base/parse.js";
+import { jsonOrText } from "../_base/parse.js";
 import type { Rule } from "../_base/rows.js";
 import { repair } from "../_envelope/repair.js";
 import { FIELDS, typed, wire } from "../_envelope/roles.js";
@@ -39,14 +39,14 @@ const BLOCKS: { [P in Provider]: (text: string, id: string, name: string) => Blo
 
 /** The envelope from the arguments of a `report_error` call, as an object or as JSON text. */
 export function fromReport(report: unknown): _AnyEnvelope {
-  const given = typeof report === "string" ? decoded(report) : report;
+  const given = typeof report === "string" ? jsonOrText(report) : report;
   if (!isObject(given)) return typed((failureIn({ error: given }) ?? repair({})).envelope);
   const fields = entries(given)
     .filter(([, value]) => value !== null)
     .map(([name, value]): [string, unknown] => {
       const { field, encoded } = REPORT_ARGUMENTS.get(name) ?? { field: name, encoded: false };
       const isText = encoded && typeof value === "string";
-      return [field, isText ? decoded(value) : withoutNulls(value, FIELDS.get(field))];
+      return [field, isText ? jsonOrText(value) : withoutNulls(value, FIELDS.get(field))];
     });
   return typed(repair({ ...Object.fromEntries(fields), ...wire({ flag: true }) }).envelope);
 }
@@ -67,12 +67,6 @@ export function toolResult<P extends Provider>(
 
 export function mcpFailure(text: string): McpFailure {
   return { isError: true, content: [{ type: "text", text }] };
-}
-
-/** JSON text as its value. A model may write text that is not JSON, which is kept as text. */
-function decoded(text: string): unknown {
-  const value = parse(text);
-  return value === undefined ? text : value;
 }
 
 /** A value without the nulls that strict dialects send for absent fields. */

@@ -1,10 +1,12 @@
 /** The tolerant reader. */
 
-import { get, has, isEmpty, isError, isObject } from "../_base/json-values.js";
+import { type JsonObject, has, isArray, isEmpty, isError, isObject } from "../_base/json-values.js";
 import { describe } from "../_classify/causes.js";
+import { stored } from "../_envelope/marks.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
 import { type Failure, amended, repair, withoutRetry } from "../_envelope/repair.js";
-import { typed, wire } from "../_envelope/roles.js";
+import { type Envelope, byRole, typed, wire } from "../_envelope/roles.js";
+import { isOpaque } from "../_envelope/tools.js";
 import { unwrap } from "../_envelope/unwrap.js";
 import { ROLES } from "../_tables/contract.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
@@ -22,10 +24,11 @@ const readings = new WeakMap<object, Outcome>();
 /**
  * Tells failure, empty result and data apart. It never throws.
  *
- * The result may be an object, JSON text, an error, or an SDK's result or content block.
+ * The result may be an object, JSON text, an error, or an SDK's result or content block. Name
+ * the `tool` that gave it, so that its `matches` and `opaque` are taken into account.
  */
-export function read(result: unknown): Reading {
-  const outcome = outcomeOf(result);
+export function read(result: unknown, options: { tool?: string | undefined } = {}): Reading {
+  const outcome = outcomeOf(result, options.tool, undefined);
   const reading: Reading =
     typeof outcome === "string"
       ? { kind: outcome, error: null }
@@ -34,30 +37,70 @@ export function read(result: unknown): Reading {
   return reading;
 }
 
-/** The failure that a result reports, if it reports one. */
-export function failureIn(result: unknown): Failure | undefined {
-  const outcome = outcomeOf(result);
+/** The failure that a result reports, if any. `idempotent` overrules what the spec says. */
+export function failureIn(
+  result: unknown,
+  tool?: string,
+  idempotent?: boolean,
+): Failure | undefined {
+  const outcome = outcomeOf(result, tool, idempotent);
   return typeof outcome === "string" ? undefined : outcome;
 }
 
-function outcomeOf(result: unknown): Outcome {
+function outcomeOf(result: unknown, tool?: string, idempotent?: boolean): Outcome {
+  const known = readings.get(result as object);
+  if (known) return known;
+  if (!isThrown(result)) return returned(result, tool, idempotent);
   try {
-    return readings.get(result as object) ?? examine(result);
+    return repair(attachedEnvelope(result) ?? describe(result, tool, idempotent));
   } catch {
-    return repair(wire({ message: "The result could not be read." }));
+    return repair(wire({ message: "The failure could not be read." }));
   }
 }
 
-function examine(result: unknown): Outcome {
-  if (isError(result)) return repair(attachedEnvelope(result) ?? describe(result, undefined));
-  const { failure, data, cut } = unwrap(result);
-  if (!failure) {
-    return isEmpty(data) || (isObject(data) && get(data, ROLES.empty) === true) ? "empty" : "ok";
+function isThrown(result: unknown): result is Error {
+  try {
+    return isError(result);
+  } catch {
+    return false; // A proxy may refuse even this.
   }
-  const { envelope, setAside } = repair(failure);
-  if (!cut || has(envelope, ROLES.effect)) return { envelope, setAside };
-  // The lost part may have warned of an effect.
-  const wary =
-    ROLES.effect === undefined ? withoutRetry(envelope) : amended(envelope, { effect: "unknown" });
-  return { envelope: wary, setAside };
+}
+
+function returned(result: unknown, tool?: string, idempotent?: boolean): Outcome {
+  const opaque = isOpaque(tool);
+  const found = unwrap(result, false, { opaque });
+  if (!found.failure) return isNothing(found.data) ? "empty" : "ok";
+  const failure = repair(found.failure);
+  let { envelope } = failure;
+  if (found.beside) envelope = withPartialResults(envelope, found.beside);
+  // The part that was lost may have warned of an effect, and what stands beside shows one.
+  if (found.beside || (found.cut && !has(envelope, ROLES.effect))) {
+    envelope = ROLES.effect ? amended(envelope, { effect: "unknown" }) : withoutRetry(envelope);
+  }
+  return { envelope, setAside: failure.setAside, inText: found.inText ?? false };
+}
+
+function isNothing(data: unknown): boolean {
+  try {
+    if (data instanceof Uint8Array) return data.length === 0;
+    if (!isObject(data)) return isEmpty(data);
+    return Object.keys(data).length === 0 || stored(data, ROLES.empty) === true;
+  } catch {
+    return false;
+  }
+}
+
+/** A failure that also has what its record said, which is often the id of what was made. */
+function withPartialResults(envelope: Envelope, members: JsonObject): Envelope {
+  const { partial_results: earlier = null, message = "" } = byRole(envelope);
+  let results: unknown = members;
+  if (isObject(earlier) && !Object.keys(members).some((key) => has(earlier, key))) {
+    results = { ...earlier, ...members };
+  } else if (earlier !== null) {
+    results = isArray(earlier) ? [...earlier, members] : [earlier, members];
+  }
+  const name = ROLES.partial_results ?? "partial_results";
+  const kept = repair({ ...envelope, [name]: results });
+  if (!has(kept.setAside, name)) return kept.envelope;
+  return amended(envelope, { message: `${message} ${JSON.stringify(members)}`.trim() });
 }

@@ -59,7 +59,7 @@ test("values that are not JSON never turn one failure into another", () => {
   includes(envelope, { partial_results: pairs.map(([, json]) => json), attempted_query: "7" });
   assert.equal(orders.decide(envelope).action, "retry");
   assert.match(validate({ ...envelope, partial_results: cycle })[0]?.message ?? "", /itself/);
-  assert.equal(read(hostile).kind, "error");
+  assert.equal(read(hostile).kind, "ok");
 });
 
 test("logging a failure shows no secret", () => {
