@@ -44,6 +44,5 @@ export function liftsHolds(succeeded: string, held: string): boolean {
   if (listed.length > 0) {
     return listed.includes(succeeded) || checkWith(held).includes(declaredName(succeeded) ?? "");
   }
-  const names = possibleNames(held);
-  return succeeded !== held && !possibleNames(succeeded).some((name) => names.includes(name));
+  return succeeded !== held;
 }

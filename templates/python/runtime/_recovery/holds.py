@@ -32,4 +32,4 @@ def lifts_holds(succeeded: str, held: str) -> bool:
     """
     if listed := checkers(held):
         return succeeded in listed or declared_name(succeeded) in check_with(held)
-    return succeeded != held and set(possible_names(succeeded)).isdisjoint(possible_names(held))
+    return succeeded != held
