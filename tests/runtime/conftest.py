@@ -17,7 +17,7 @@ from support import run
 
 
 class Upstream(ThreadingHTTPServer):
-    """Answers from a script: `(status, headers, body)`, "hang" or "drop". The last one repeats."""
+    """Follows a script of `(status, headers, body)`, "hang", "drop", "cut". The last repeats."""
 
     daemon_threads = True
 
@@ -35,6 +35,8 @@ class Handler(BaseHTTPRequestHandler):
         step = script.pop(0) if len(script) > 1 else script[0]
         if step == "hang":
             self.server.closing.wait(20)
+        elif step == "cut":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf")
         elif step != "drop":
             status, headers, body = step
             self.send_response(status)

@@ -2,21 +2,30 @@ import asyncio
 import errno
 import json
 import os
+import re
 import socket
 import sqlite3
 import ssl
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import grpc
 import httpx
 import psycopg
 import pytest
 import requests
+from urllib3 import Retry
 
-from support import ORDERS, rows, spec_data
+from support import CASES, ORDERS, Built, rows, spec_data
 
-UPSTREAM = [each for each in rows("upstream.jsonl") if each["basis"] != "ambiguous"]
+# Where the sources disagree a row is only advice, and this is the advice that is followed.
+FOLLOWED = ("slack-200", "openai-429-too-large", "requests-retry-error")
+UPSTREAM = [
+    each
+    for each in rows("upstream.jsonl")
+    if each["basis"] != "ambiguous" or each["id"].startswith(FOLLOWED)
+]
 NOW = 1767225600  # The start of 2026.
 QUOTA = (429, {"Content-Type": "application/json"}, '{"error": {"type": "insufficient_quota"}}')
 
@@ -70,6 +79,10 @@ def block(field, data):
 def exception_for(kind, given, grpc_error):
     if kind == "grpc":
         return grpc_error(given["name"], given.get("details", [{}])[0].get("retryDelay"))
+    if kind == "sqlstate" and "errno" in given:
+        error = Exception(given["errno"], given["message"])  # As PyMySQL makes it.
+        error.sqlstate = given["code"]
+        return error
     if kind == "sqlstate":
         made = psycopg.errors.lookup(given["code"]) if given["code"] else psycopg.OperationalError
         return made(given.get("message", "No"))
@@ -88,19 +101,45 @@ def exception_for(kind, given, grpc_error):
     return ssl.SSLCertVerificationError("No")
 
 
+def library_error(given, upstream):
+    """An exception of a real library, raised by it wherever a server can make it do so."""
+    package = given["exception"].partition(".")[0]
+    if package == "aiohttp":
+        return caught(with_aiohttp, upstream((given["real_status"], {"Bad Name": "x"}, "")).url)
+    if package == "botocore":
+        from botocore.exceptions import EventStreamError
+
+        return EventStreamError(given["response"], "ConverseStream")
+    if package == "googleapiclient":
+        return caught(with_google, upstream((403, {}, json.dumps(given["content"]))).url)
+    if package == "requests":
+        session, retry = requests.Session(), Retry(1, status_forcelist=given["status_forcelist"])
+        session.mount("http://", requests.adapters.HTTPAdapter(max_retries=retry))
+        return caught(session.get, upstream(503).url)
+    if package == "mcp":
+        from mcp.shared.exceptions import RequestTimeoutError
+
+        return RequestTimeoutError(given["code"], "No answer")
+    assert package == "AxiosError"  # Python's counterpart of a body that breaks off.
+    return caught(httpx.get, upstream("cut").url)
+
+
 @pytest.mark.parametrize("case", UPSTREAM, ids=lambda case: case["id"])
-def test_upstream_cases(rt, grpc_error, case):
+def test_upstream_cases(rt, grpc_error, upstream, case):
     given = case["input"]
     if case["kind"] == "http":
         body = given.get("body")
         body = json.dumps(body) if isinstance(body, dict) else body
         envelope = rt.classify_http(given["status"], given["headers"], body, now=given.get("now"))
+    elif case["kind"] == "exception":
+        envelope = rt.classify(library_error(given, upstream))
     else:
         envelope = rt.classify(exception_for(case["kind"], given, grpc_error))
     assert rt.validate(envelope) == []
     assert envelope["errorCategory"] in case["category"]
     assert envelope.get("retryAfterMs") == case.get("retry_after_ms")
     assert envelope.get("effect") != "none"
+    assert envelope.get("effect") == case.get("effect", envelope.get("effect"))
     if given.get("idempotent") is False:
         assert rt.decide(envelope, tool="process_refund").action == "escalate"
     else:
@@ -180,6 +219,38 @@ def with_botocore(url):
     ).list_queues()
 
 
+def with_google(url):
+    import httplib2
+    from googleapiclient.http import HttpRequest
+
+    HttpRequest(httplib2.Http(timeout=0.4, proxy_info=None), lambda *parts: parts, url).execute()
+
+
+def with_stripe(url):
+    import stripe
+
+    stripe.enable_telemetry = False
+    client = stripe.StripeClient(
+        "dummy",
+        base_addresses={"api": url.rstrip("/")},
+        max_network_retries=0,
+        http_client=stripe.RequestsClient(timeout=0.4),
+    )
+    client.v1.customers.list()
+
+
+def with_github(url):
+    import github
+
+    github.Github(base_url=url.rstrip("/"), retry=None, timeout=1).get_repo("a/b").name  # noqa: B018
+
+
+def with_slack(url):
+    import slack_sdk
+
+    slack_sdk.WebClient("dummy", base_url=url, timeout=0.4, retry_handlers=[]).auth_test()
+
+
 CLIENTS = {
     "httpx": lambda url: httpx.get(url, timeout=0.4).raise_for_status(),
     "async httpx": with_async_httpx,
@@ -189,6 +260,10 @@ CLIENTS = {
     "openai": with_openai,
     "anthropic": with_anthropic,
     "botocore": with_botocore,
+    "googleapiclient": with_google,
+    "stripe": with_stripe,
+    "PyGithub": with_github,
+    "slack_sdk": with_slack,
 }
 
 
@@ -200,7 +275,8 @@ def test_real_clients(rt, upstream, closed_url, name):
 
     for url in (closed_url, upstream("hang").url, upstream("drop").url):
         assert verdict(url) == ("transient", True, None)
-    assert verdict(upstream((503, {"Retry-After": "2"}, "")).url) == ("transient", True, 2000)
+    busy = (503, {"Retry-After": "2"}, '{"error": {"message": "Busy"}}')
+    assert verdict(upstream(busy).url) == ("transient", True, 2000)
     assert verdict(upstream(403).url) == ("permission", False, None)
     if name not in ("aiohttp", "botocore"):  # Their exceptions do not keep such a body.
         assert verdict(upstream(QUOTA).url) == ("business", False, None)
@@ -212,6 +288,77 @@ def test_a_bad_certificate_is_no_passing_fault(rt, upstream, certificate, name):
     envelope = rt.classify(caught(CLIENTS[name], server.url.replace("http:", "https:")))
     assert (envelope["errorCategory"], envelope["isRetryable"]) == ("other", False)
     assert "certificate" in envelope["message"].lower()
+
+
+@pytest.mark.parametrize("name", sorted(CLIENTS.keys() - {"aiohttp", "botocore"}))
+def test_a_body_arrives_whole_through_any_client(rt, upstream, name):
+    def through_client(status, body):
+        server = upstream((status, {"Content-Type": "application/json"}, json.dumps(body)))
+        return rt.classify(caught(CLIENTS[name], server.url), tool="search_orders")
+
+    problem = {"field": "amount", "message": "must be positive", "value": "ECHOED"}
+    refused = through_client(422, {"error": {"message": "Refused"}, "errors": [problem]})
+    assert refused["message"].endswith("HTTP 422: Refused (amount: must be positive)")
+    own = rt.RefundOverCap(amount_cents=900, cap_cents=500).envelope
+    assert through_client(409, own) == own
+
+
+def test_slack_fails_with_status_200(rt, upstream):
+    def category(code):
+        body = json.dumps({"ok": False, "error": code})
+        envelope = rt.classify(caught(with_slack, upstream((200, {}, body)).url))
+        assert code in envelope["message"]
+        return envelope["errorCategory"]
+
+    codes = ["token_revoked", "user_not_found", "already_reacted", "ratelimited", "unheard_of"]
+    assert list(map(category, codes)) == [
+        *("permission", "validation", "business", "transient", "other")
+    ]
+
+
+def test_no_status_is_invented(rt, upstream):
+    from botocore.exceptions import EventStreamError
+
+    errors = [
+        caught(with_aiohttp, upstream((201, {"Bad Name": "x"}, "")).url),
+        EventStreamError({"Error": {"Code": "unheardOf", "Message": "No"}}, "Converse"),
+        shaped(status=400, stderr="a process's status"),
+        shaped(code=404, details={"a": "database's code"}),
+    ]
+    for error in errors:
+        envelope = rt.classify(error, tool="search_orders")
+        assert envelope["errorCategory"] == "other"
+        assert not re.search("HTTP|40[04]", str(envelope))
+
+
+def shaped(**attributes):
+    return type("UnheardOfError", (Exception,), attributes)()
+
+
+HEADERS, SPENT = {"Retry-After": "7"}, '{"error": {"code": "insufficient_quota"}}'
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"status_code": 429, "headers": HEADERS, "body": SPENT},
+        {"http_status": 429, "http_headers": HEADERS, "json_body": json.loads(SPENT)},
+        {"status": 429, "headers": list(HEADERS.items()), "data": SPENT.encode()},
+        {"code": 429, "response": SimpleNamespace(headers=HEADERS, body=SPENT)},
+        {"response": SimpleNamespace(status=429, headers=HEADERS), "content": SPENT},
+        {"status_code": 429, "headers": HEADERS, "body": property(lambda _: 1 / 0), "text": SPENT},
+    ],
+    ids=" ".join,
+)
+def test_a_library_that_is_known_only_by_its_shape(rt, attributes):
+    envelope = rt.classify(shaped(**attributes))
+    assert (envelope["errorCategory"], envelope["retryAfterMs"]) == ("business", 7000)
+
+
+def test_a_streamed_body_is_not_read(rt, upstream):
+    with requests.get(upstream(QUOTA).url, stream=True) as response:
+        assert rt.classify(caught(response.raise_for_status))["errorCategory"] == "transient"
+        assert response.text == QUOTA[2]
 
 
 def test_real_sqlite(rt, tmp_path):
@@ -305,3 +452,48 @@ def test_verdicts_go_to_the_categories_that_cover_them(renamed, minimal):
     found = [renamed.runtime.classify_http(status, {})["class"] for status in (503, 400, 403, 501)]
     assert found == ["flaky", "bad-input", "refused", "mystery"]
     assert minimal.runtime.classify_http(500, {"x-should-retry": "false"})["kind"] == "broken"
+
+
+@pytest.fixture(scope="module")
+def matching(tmp_path_factory):
+    return Built(
+        tmp_path_factory.mktemp("matches"), CASES / "specs/matches.yaml", ["runtime"]
+    ).runtime
+
+
+def test_an_exception_that_fits_a_match_is_logged(rt, caplog):
+    envelope = rt.classify(PermissionError("role 7 may not"), tool="mcp__shop__process_refund")
+    assert envelope["code"] == "REFUND_FORBIDDEN"
+    assert "role 7" not in str(envelope)
+    assert "role 7" in caplog.text
+
+
+def test_a_match_on_an_exceptions_text(matching):
+    kept = matching.classify(ValueError("Order 7 is closed, password=hunter22"))
+    assert (kept["code"], kept["message"]) == ("CLOSED", "Order 7 is closed, password=[redacted]")
+    assert "code" not in matching.classify(ValueError("Order 7 is open"))
+    assert "code" not in matching.classify(KeyError("Order 7 is closed"))
+    wrapper = RuntimeError("Step 2")
+    wrapper.__cause__ = KeyError("over the cap")
+    found = matching.classify(wrapper)
+    assert (found["code"], found["message"]) == ("OVER_CAP", "Ask a supervisor")
+
+
+def test_a_code_named_like_a_cancellation_is_an_ordinary_failure(matching):
+    def tool():
+        raise matching.CancelledError()
+
+    assert matching.classify(matching.CancelledError())["code"] == "CANCELLED_ERROR"
+    with pytest.raises(matching.CancelledError) as raised:
+        matching.recover()(tool)()
+    assert raised.value.envelope["attempted_query"] == {}
+
+
+def test_what_cannot_be_marked_is_not_retried(build):
+    spec = spec_data(ORDERS)
+    del spec["envelope"]["fields"]["effect"]
+    rt = build(spec, "runtime").runtime
+    for tool, action in [("unlisted", "escalate"), ("search_orders", "retry")]:
+        assert rt.decide(TimeoutError(), tool=tool).action == action
+        assert rt.decide(rt.classify_http(504, {}, tool=tool), tool=tool).action == action
+    assert rt.decide(rt.classify_http(429, {}), tool="unlisted").action == "retry"

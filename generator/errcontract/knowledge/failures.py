@@ -4,6 +4,7 @@ Each table gives one of the classifier's five kinds of failure. Only `transient`
 """
 
 from errcontract.contract import FailureKind, Json
+from errcontract.knowledge import wording
 
 
 def _table(**names: str) -> dict[str, str]:
@@ -12,31 +13,38 @@ def _table(**names: str) -> dict[str, str]:
 
 # A status, or else its first digit. Anything else is `other`.
 _HTTP_STATUSES = _table(
-    transient="408 421 423 425 429 5",
+    transient="408 421 423 425 429 449 5",
     validation="4",
     business="402 409 410 412 424 451 507",
     permission="401 403 407 511",
     other="499 501 505 506 508 510 525 526",
 )
 
+# Vendors' codes for a passing fault after which the request may have been carried out.
+_UNSURE_CODES = """
+    aborted idempotencykeyinuse priorrequestnotcomplete transactioninprogressexception
+    requesttimeout requesttimeoutexception internalserverexception modelstreamerrorexception
+"""
+
 # Codes in vendors' bodies, in lower case and without separators. They overrule the status, and
 # a lasting fault overrules a passing one: a spent quota often arrives dressed as a rate limit.
 _VENDOR_CODES = _table(
-    transient="""
+    transient=f"""
         ratelimitexceeded userratelimitexceeded ratelimiterror ratelimited ratelimit
-        overloadederror locktimeout idempotencykeyinuse mlimitexceeded
+        overloadederror locktimeout mlimitexceeded
         throttling throttlingexception throttledexception requestthrottled
         requestthrottledexception toomanyrequestsexception ec2throttledexception slowdown
-        provisionedthroughputexceededexception transactioninprogressexception
+        provisionedthroughputexceededexception
         requestlimitexceeded bandwidthlimitexceeded limitexceededexception
-        priorrequestnotcomplete requesttimeout requesttimeoutexception
+        transactionconflictexception replicatedwriteconflictexception
+        {_UNSURE_CODES}
     """,
     business="""
         insufficientquota creditbalanceexhausted billinghardlimitreached billingnotactive
         organizationspendlimitexceeded projectspendlimitexceeded organizationusagelimitexceeded
         billingerror enforcedspendlimitreached servicequotaexceededexception
         dailylimitexceeded quotaexceeded storagequotaexceeded carderror carddeclined
-        conditionalcheckfailedexception
+        conditionalcheckfailedexception failedprecondition
     """,
     permission="""
         accessdenied accessdeniedexception unauthorizedoperation unrecognizedclientexception
@@ -45,6 +53,42 @@ _VENDOR_CODES = _table(
         invalidclient invalidgrant unauthorizedclient
     """,
 )
+
+# Places in a response's body, as JSON pointers in which `*` is any item. Names are written without
+# case and separators. Vendors' codes are read only here, as other places may echo the request.
+_CODE_PLACES = """
+    /code /type /status /error /errorcode /errcode /detail/code /detail/error
+    /error/code /error/type /error/status /error/errorcode /error/innererror/code
+    /error/errors/*/reason /error/details/*/reason /error/details/errorcode
+    /errors/*/code /errors/*/type /errors/*/reason /errors/*/extensions/code
+"""
+_HEADLINE_PLACES = """
+    /message /error/message /errormessage /errordescription /detail /detail/message /error /title
+"""
+_DELAY_PLACES = "/error/details/*/retrydelay /details/*/retrydelay"
+# Lists of what was wrong with a request, and maps of the same by field.
+_PROBLEM_LISTS = """
+    /errors /detail /details /message /errormessages /invalidparams /invalidparameters /issues
+    /violations /fielderrors /validationerrors /error /error/errors /error/details /error/issues
+    /error/details/*/fieldviolations /details/errors
+"""
+_PROBLEM_MAPS = """
+    /errors /message /fielderrors /validationerrors /modelstate
+    /error/errors /error/fields /error/fielderrors /details/errors /details/fielderrors
+"""
+# Within one problem.
+_FIELD_PLACES = """
+    /field /loc /path /pointer /source/pointer /source/parameter /instancepath /propertypath
+    /param /parameter /property /attribute /name /key /target /location
+"""
+_REASON_PLACES = "/message /msg /defaultmessage /detail /description /reason /issue /title /code"
+
+# Headlines that overrule a status, which is their first word.
+_STATUS_PHRASES: dict[str, FailureKind] = {
+    "400 credit balance is too low": "business",
+    "403 rate limit exceeded": "transient",
+    "429 request too large": "validation",
+}
 
 _GRPC_CODES = _table(
     transient="UNAVAILABLE DEADLINE_EXCEEDED ABORTED",
@@ -60,6 +104,12 @@ _SQLSTATES = _table(
     business="23 40002 44 P0001",
     permission="28 25006 42501",
     other="08007 08P01 40003",
+)
+
+# MySQL's own numbers, where its SQLSTATE says too little.
+_MYSQL_CODES = _table(
+    transient="1040 1053 1203 1205 1213 2002 2003 2006 2013",
+    permission="1044 1045 1142 1143 1227 1290 1370",
 )
 
 # PostgreSQL's drivers have no SQLSTATE before they are connected. The first phrase found decides.
@@ -127,11 +177,11 @@ _PYTHON_EXCEPTIONS = _table(
         ssl.SSLEOFError ssl.SSLZeroReturnError http.IncompleteRead asyncio.IncompleteReadError
         httpx.TimeoutException httpx.NetworkError httpx.RemoteProtocolError
         httpcore.TimeoutException httpcore.NetworkError httpcore.RemoteProtocolError
-        requests.Timeout requests.ConnectionError requests.ChunkedEncodingError
+        requests.Timeout requests.ConnectionError requests.ChunkedEncodingError requests.RetryError
         urllib3.TimeoutError urllib3.ProtocolError
         aiohttp.ClientConnectionError aiohttp.ClientPayloadError
         botocore.ConnectionError botocore.HTTPClientError botocore.IncompleteReadError
-        openai.APIConnectionError anthropic.APIConnectionError
+        openai.APIConnectionError anthropic.APIConnectionError stripe.APIConnectionError
     """,
     validation="""
         builtins.FileNotFoundError builtins.IsADirectoryError builtins.NotADirectoryError
@@ -143,6 +193,7 @@ _PYTHON_EXCEPTIONS = _table(
     permission="builtins.PermissionError botocore.NoCredentialsError",
     other="""
         ssl.SSLError socket.gaierror requests.SSLError aiohttp.ClientSSLError botocore.SSLError
+        aiohttp.ClientResponseError
     """,
 )
 
@@ -152,7 +203,7 @@ _JAVASCRIPT_ERRORS = _table(
         TimeoutError APIConnectionError ERR_NETWORK ESOCKETTIMEDOUT ERR_SOCKET_CONNECTION_TIMEOUT
         ERR_TLS_HANDSHAKE_TIMEOUT ERR_STREAM_PREMATURE_CLOSE ERR_HTTP2_GOAWAY_SESSION
         UND_ERR_CONNECT_TIMEOUT UND_ERR_HEADERS_TIMEOUT UND_ERR_BODY_TIMEOUT UND_ERR_SOCKET
-        UND_ERR_RES_CONTENT_LENGTH_MISMATCH REQUEST_TIMEOUT CONNECTION_CLOSED
+        UND_ERR_RES_CONTENT_LENGTH_MISMATCH REQUEST_TIMEOUT CONNECTION_CLOSED StripeConnectionError
     """,
     validation="ERR_INVALID_URL ERR_INVALID_PROTOCOL",
     permission="ERR_ACCESS_DENIED CredentialsProviderError",
@@ -171,11 +222,18 @@ _SQLITE_NAMES = """
 
 COMMON: dict[str, Json] = {
     "HTTP_STATUSES": _HTTP_STATUSES,
-    # Server errors that say the request was not acted on. After any other, it may have been.
-    "HTTP_REFUSALS": [501, 503, 505, 511, 529],
+    "UNSURE_STATUSES": [408, 499],
+    "STATUS_PHRASES": _STATUS_PHRASES,
     "VENDOR_CODES": _VENDOR_CODES,
-    "VENDOR_CODE_KEYS": ["code", "type", "error", "errorcode", "errcode", "reason"],
-    "VENDOR_MESSAGE_KEYS": ["message", "errordescription", "detail", "error", "title"],
+    "UNSURE_CODES": _UNSURE_CODES.split(),
+    "CODE_PLACES": _CODE_PLACES.split(),
+    "HEADLINE_PLACES": _HEADLINE_PLACES.split(),
+    "DELAY_PLACES": _DELAY_PLACES.split(),
+    "PROBLEM_LISTS": _PROBLEM_LISTS.split(),
+    "PROBLEM_MAPS": _PROBLEM_MAPS.split(),
+    "FIELD_PLACES": _FIELD_PLACES.split(),
+    "REASON_PLACES": _REASON_PLACES.split(),
+    "ECHO_KEYS": ["input", "value", "received", "rejectedvalue", "attemptedvalue"],
     # Phrases of a 403 or 429 that mean a rate limit, with the least wait where none is given.
     "RATE_LIMIT_PHRASES": {"secondary rate limit": 60000, "abuse detection": 60000},
     "SHOULD_RETRY_HEADERS": ["x-should-retry", "stripe-should-retry"],
@@ -193,6 +251,15 @@ COMMON: dict[str, Json] = {
     "RPC_CODES": _RPC,
     "RPC_KINDS": {str(_RPC[name]): kind for name, kind in _RPC_KINDS.items()},
     "ERRNOS": _ERRNOS,
+    "MYSQL_CODES": _MYSQL_CODES,
+    "PROSE_SYNTAX": wording.SYNTAX,
+    "UNITS_MS": wording.UNITS_MS,
+    "PROSE_FAULTS": wording.FAULTS,
+    "PROSE_REPORTS": wording.REPORTS,
+    "PROSE_STATUSES": wording.STATUSES,
+    "VAGUE_STATUSES": wording.VAGUE_STATUSES,
+    "PROSE_PHRASES": wording.PHRASES,
+    "PROSE_HINTS": wording.HINTS,
 }
 
 PYTHON: dict[str, Json] = {

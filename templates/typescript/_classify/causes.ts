@@ -1,6 +1,7 @@
 /** Classifies a thrown value, through its causes and aggregates. */
 
-import { className, isArray, property } from "../_base/json-values.js";
+import { className, isArray, isError, property } from "../_base/json-values.js";
+import { withUnknownEffect } from "../_envelope/effects.js";
 import { guardFor } from "../_envelope/guards.js";
 import { caution, policy } from "../_envelope/policy.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
@@ -10,8 +11,9 @@ import { idempotence } from "../_envelope/tools.js";
 import { NAME } from "../_tables/contract.js";
 import { CANCELLATIONS } from "../_tables/failures.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
-import { type Diagnosis, type Key, envelopeOf, matched } from "./diagnosis.js";
-import { diagnose, namesOf } from "./libraries.js";
+import { type Diagnosis, envelopeOf } from "./diagnosis.js";
+import { diagnose, namesOf, textOf } from "./libraries.js";
+import { type Clue, bestFit, compare } from "./matches.js";
 
 interface Link {
   readonly error: unknown;
@@ -53,44 +55,72 @@ export function passesThrough(error: unknown, seen = new Set<unknown>()): boolea
   return !timedOut && namesOf(error).some((name) => CANCELLATIONS.includes(name));
 }
 
-/** As `classify`, for any error. `idempotent` overrules the spec. */
+/**
+ * As `classify`, for any error.
+ *
+ * `stated` overrules what the spec says of idempotence. `quiet` is for a caller that logs the
+ * error itself.
+ */
 export function describe(
   error: unknown,
   tool: string | undefined,
-  idempotent = idempotence(tool),
+  stated?: boolean,
+  { quiet = false } = {},
 ): Envelope {
   const own = attachedEnvelope(error);
   if (own) return repair(own).envelope;
-  const envelope = throughCauses(error, tool, new Set());
-  if (!idempotent) return amended(envelope, { effect: "unknown" });
+  const idempotent = idempotence(tool, { stated });
+  const withheld: unknown[] = [];
+  const envelope = throughCauses(error, tool, idempotent, new Set(), withheld);
+  for (const each of quiet ? [] : withheld) {
+    console.error(`${NAME}: %s in %s:`, className(each), tool ?? "a tool", each);
+  }
+  if (!idempotent) return withUnknownEffect(envelope, idempotent);
+  // An `effect: none` was said of one step only.
   return byRole(envelope).effect === "none" ? amended(envelope, { effect: undefined }) : envelope;
 }
 
-function throughCauses(error: unknown, tool: string | undefined, seen: Set<unknown>): Envelope {
+/** The envelope. Each error whose text it leaves out is added to `withheld`. */
+function throughCauses(
+  error: unknown,
+  tool: string | undefined,
+  idempotent: boolean | undefined,
+  seen: Set<unknown>,
+  withheld: unknown[],
+): Envelope {
   const chain = chainOf(error, seen);
-  const diagnoses = chain.flatMap((link) => link.diagnosis ?? []);
-  let [diagnosis] = diagnoses;
-  if (diagnosis && ["transient", "other"].includes(diagnosis.kind) && !diagnosis.keys) {
-    diagnosis = diagnoses.filter((each) => each.decisive).at(-1) ?? diagnosis;
-  }
-  const keys = chain.flatMap((link) => [
-    ...(link.diagnosis?.keys ?? []),
-    ...namesOf(link.error).map((each): Key => ["exception", each]),
-  ]);
+  const [diagnosis, fit] = [bestDiagnosis(chain), bestFit(chain.flatMap(cluesOf), tool)];
   const name = className(error);
   const message = `The tool failed with an unexpected ${name}. See its log.`;
   const unknown: Diagnosis = { kind: "other", message, detail: name };
-  const code = matched(keys, tool);
-  if (diagnosis || code !== undefined) return envelopeOf(diagnosis ?? unknown, code);
+  if (fit) withheld.push(error);
+  if (fit || diagnosis) return envelopeOf(diagnosis ?? unknown, fit, idempotent);
   const last = chain.at(-1)?.error;
   const own = attachedEnvelope(last);
   if (own) return repair(own).envelope;
   const members = membersOf(last).flatMap((member) =>
-    seen.has(member) ? [] : [throughCauses(member, tool, seen)],
+    seen.has(member) ? [] : [throughCauses(member, tool, idempotent, seen, withheld)],
   );
   if (members.length > 0) return gravest(members, tool);
-  console.error(`${NAME}: unexpected %s in %s:`, name, tool ?? "a tool", error);
+  withheld.push(error);
   return envelopeOf(unknown);
+}
+
+/** The outermost diagnosis, unless it speaks only of a connection and a cause knows why. */
+function bestDiagnosis(chain: Link[]): Diagnosis | undefined {
+  const diagnoses = chain.flatMap((link) => link.diagnosis ?? []);
+  const [outermost] = diagnoses;
+  if (outermost && ["transient", "other"].includes(outermost.kind) && !outermost.clues) {
+    return diagnoses.filter((each) => each.decisive).at(-1) ?? outermost;
+  }
+  return outermost;
+}
+
+function cluesOf({ error, diagnosis }: Link): Clue[] {
+  // A failure's text is its envelope, which no pattern is meant for.
+  const text = attachedEnvelope(error) ? "" : textOf(error);
+  const classes = namesOf(error).map((value): Clue => ({ kind: "exception", value, text }));
+  return [...(diagnosis?.clues ?? []), ...classes, { kind: "text", value: "", text }];
 }
 
 /** An error and its causes, outermost first, each with what is known of it. */
@@ -101,9 +131,16 @@ function chainOf(outermost: unknown, seen: Set<unknown>): Link[] {
     if (attachedEnvelope(error) || membersOf(error).length > 0) return [...chain, { error }];
     const diagnosis = diagnose(error);
     chain.push(diagnosis ? { error, diagnosis } : { error });
-    error = property(error, "cause") ?? property(error, "config", "signal", "reason");
+    error = causeOf(error);
   }
   return chain;
+}
+
+/** Where there is no `cause`, Stripe's errors have it as `detail`, and axios's in a signal. */
+function causeOf(error: unknown): unknown {
+  const detail = property(error, "detail");
+  const elsewhere = isError(detail) ? detail : property(error, "config", "signal", "reason");
+  return property(error, "cause") ?? elsewhere;
 }
 
 function membersOf(error: unknown): unknown[] {
@@ -123,11 +160,9 @@ function gravest(envelopes: Envelope[], tool: string | undefined): Envelope {
     ];
   }
 
-  const worst = envelopes.reduce((best, next) => {
-    const [a, b] = [gravity(best), gravity(next)];
-    const difference = b.map((part, index) => part - (a[index] ?? 0)).find(Boolean) ?? 0;
-    return difference > 0 ? next : best;
-  });
+  const worst = envelopes.reduce((best, next) =>
+    compare(gravity(next), gravity(best)) > 0 ? next : best,
+  );
   const others = envelopes.filter((each) => each !== worst).map((each) => byRole(each).message);
   if (others.length === 0) return worst;
   const rest = [...new Set(others)].join("; ");

@@ -1,14 +1,13 @@
 /** What the classifier has found out about a failure, and the envelope that follows from it. */
 
-import type { Effect, FailureKind, Match } from "../_base/rows.js";
+import type { Effect, FailureKind } from "../_base/rows.js";
 import { defaults } from "../_envelope/defaults.js";
+import { withUnknownEffect } from "../_envelope/effects.js";
 import { redactText } from "../_envelope/redact.js";
 import { amended, repair, withoutRetry } from "../_envelope/repair.js";
 import { type Envelope, wire } from "../_envelope/roles.js";
-import { CATEGORY_OF_KIND, ERRORS, FALLBACK, MATCHES } from "../_tables/contract.js";
-
-/** What the spec's `matches` may know a failure by. */
-export type Key = readonly [kind: Match["kind"], value: string];
+import { CATEGORY_OF_KIND, ERRORS, FALLBACK } from "../_tables/contract.js";
+import type { Clue, Fit } from "./matches.js";
 
 /** The kind of a failure, and what else is known. By default only `transient` is retried. */
 export interface Diagnosis {
@@ -18,30 +17,31 @@ export interface Diagnosis {
   readonly retryable?: boolean | undefined;
   readonly waitMs?: number | undefined;
   readonly effect?: Effect | undefined;
-  /** The most specific first. */
-  readonly keys?: readonly Key[];
+  /** What the spec's `matches` may know it by, the most specific first. */
+  readonly clues?: readonly Clue[];
+  /** The envelope that a response held, which says it all. */
+  readonly envelope?: Envelope | undefined;
   /** Whether this knows better than an error around it that speaks only of a failed connection. */
   readonly decisive?: boolean;
 }
 
-/** The code that the spec gives to the first key that it knows. One for the tool wins. */
-export function matched(keys: readonly Key[], tool: string | undefined): string | undefined {
-  for (const scope of [tool, null]) {
-    for (const [kind, value] of keys) {
-      const match = MATCHES.find((m) => m.kind === kind && m.value === value && m.tool === scope);
-      if (match) return match.code;
-    }
-  }
-  return undefined;
+/** The envelope for a diagnosis, or for the code of the match that it fits. */
+export function envelopeOf(diagnosis: Diagnosis, fit?: Fit, idempotent?: boolean): Envelope {
+  if (diagnosis.envelope) return diagnosis.envelope;
+  const envelope = fit ? ofCode(diagnosis, fit) : ofKind(diagnosis);
+  const effects = [diagnosis.effect, fit && ERRORS.get(fit.match.code)?.effect];
+  return effects.includes("unknown") ? withUnknownEffect(envelope, idempotent) : envelope;
 }
 
-/** The envelope for a diagnosis, or for the code that it was matched to. */
-export function envelopeOf(diagnosis: Diagnosis, code?: string): Envelope {
-  if (code !== undefined) {
-    // One request says nothing of the steps before it, so a classifier never says `none`.
-    const effect = ERRORS.get(code)?.effect === "unknown" ? "unknown" : diagnosis.effect;
-    return amended(defaults(code, {}), { effect, retry_after_ms: diagnosis.waitMs });
-  }
+function ofCode(diagnosis: Diagnosis, { match, text }: Fit): Envelope {
+  const said = match.kind === "http" ? diagnosis.message : text;
+  const kept = match.keep_message && said.trim() ? { message: redactText(said) } : {};
+  // One request says nothing of the steps before it, so the code's `effect: none` is left out.
+  const changes = { ...kept, effect: undefined, retry_after_ms: diagnosis.waitMs };
+  return amended(defaults(match.code, {}), changes);
+}
+
+function ofKind(diagnosis: Diagnosis): Envelope {
   const retryable = diagnosis.retryable ?? diagnosis.kind === "transient";
   const category = CATEGORY_OF_KIND.get(diagnosis.kind) ?? FALLBACK;
   const { envelope } = repair(

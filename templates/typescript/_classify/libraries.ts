@@ -1,6 +1,6 @@
 /** Recognises one error of fetch, Node or a well-known library, without importing that library. */
 
-import { className, isTelling, property } from "../_base/json-values.js";
+import { className, property } from "../_base/json-values.js";
 import type { FailureKind } from "../_base/rows.js";
 import { before } from "../_base/text.js";
 import {
@@ -8,6 +8,7 @@ import {
   ERROR_NAMES,
   GRPC_CODES,
   GRPC_NAMES,
+  MYSQL_CODES,
   RPC_CODES,
   RPC_KINDS,
   SQLITE_CODES,
@@ -15,16 +16,19 @@ import {
   SQLSTATES,
 } from "../_tables/failures.js";
 import type { Diagnosis } from "./diagnosis.js";
-import { diagnoseHttp } from "./http.js";
+import { diagnoseHttp, reportsFailure } from "./http.js";
+import { responseIn } from "./responses.js";
 
 type Recogniser = (error: object, names: string[]) => Diagnosis | undefined;
 
 const BAD_TLS = /^(?:ERR_SSL_|ERR_TLS_CERT_|UNABLE_TO_(?:GET|VERIFY)_|CERT_|EPROTO$)|SELF_SIGNED_/;
 /** All that browsers say about a fetch that got no answer. */
 const NO_ANSWER = /^(?:Failed to fetch|Load failed|NetworkError when attempting to fetch)/;
+/** All that axios says about a body that broke off. */
+const CUT_SHORT = "stream has been aborted";
 const RETRY_INFO =
   /google\.rpc\.RetryInfo\x12.\x0a.(?:\x08([\x80-\xff]*.))?(?:\x10([\x80-\xff]*.))?/s;
-const RECOGNISERS: Recogniser[] = [response, grpc, database, jsonRpc, byName];
+const RECOGNISERS: Recogniser[] = [failedStatus, grpc, database, jsonRpc, byName, failedBody];
 
 /** An error's `code` and `name`, and the names of its classes, the most specific first. */
 export function namesOf(error: unknown): string[] {
@@ -64,40 +68,30 @@ function jsonRpcCode(error: unknown): number | undefined {
   return isRpc && typeof code === "number" ? code : undefined;
 }
 
+/** What was said in throwing something. */
+export function textOf(error: unknown): string {
+  const text = typeof error === "string" ? error : property(error, "message");
+  return typeof text === "string" ? text : "";
+}
+
 /** A diagnosis with an error's first line. Later lines are where databases print rows. */
 function diagnosed(error: object, kind: FailureKind = "other"): Diagnosis {
   const [code, given] = [property(error, "code"), property(error, "name")];
   const name = typeof given === "string" && !/^error$/i.test(given) ? given : className(error);
-  const line = before(String(property(error, "message") ?? "").trim(), "\n");
+  const line = before(textOf(error).trim(), "\n");
   const detail = typeof code === "string" ? code : name;
   return { kind, message: line ? `${name}: ${line}` : name, detail };
 }
 
-function firstOf(source: unknown, ...keys: string[]): unknown {
-  return keys.map((key) => property(source, key)).find(isTelling);
+function failedStatus(error: object, names: string[]): Diagnosis | undefined {
+  const { status, headers, body } = responseIn(error, names);
+  return (status ?? 0) >= 300 ? diagnoseHttp(status, headers, body) : undefined;
 }
 
-function response(error: object, names: string[]): Diagnosis | undefined {
-  const awsStatus = property(error, "$metadata", "httpStatusCode");
-  if (isFailing(awsStatus)) {
-    const body = { code: property(error, "name"), message: property(error, "message") };
-    return diagnoseHttp(awsStatus, property(error, "$response", "headers"), body);
-  }
-  const inCode = names.includes("StreamableHTTPError") ? ["code"] : [];
-  for (const source of [property(error, "response"), error]) {
-    const status = firstOf(source, "status", "statusCode", ...inCode);
-    if (!isFailing(status)) continue;
-    // Only a body that is already in memory: reading one now could wait for ever.
-    const body = ["error", "data", "body", "responseBody"]
-      .map((key) => property(source, key))
-      .find((each) => isTelling(each) && !firstOf(each, "getReader", "pipe"));
-    return diagnoseHttp(status, firstOf(source, "headers", "responseHeaders"), body);
-  }
-  return undefined;
-}
-
-function isFailing(status: unknown): status is number {
-  return typeof status === "number" && status >= 300 && status < 600;
+/** A failure that came with status 200, as Slack's do, or in the middle of a stream. */
+function failedBody(error: object, names: string[]): Diagnosis | undefined {
+  const { status, headers, body } = responseIn(error, names);
+  return reportsFailure(body) ? diagnoseHttp(status, headers, body) : undefined;
 }
 
 function grpc(error: object): Diagnosis | undefined {
@@ -133,9 +127,10 @@ function database(error: object): Diagnosis | undefined {
   const state = property(error, "severity") ? code : property(error, "sqlState");
   if (typeof state === "string" && /^[0-9A-Z]{5}$/.test(state)) {
     const forms = [state, state.slice(0, 2)];
-    const [kind] = forms.flatMap((form) => SQLSTATES.get(form) ?? []);
-    const keys = forms.map((form) => ["sqlstate", form] as const);
-    return { ...diagnosed(error, kind), detail: `SQLSTATE ${state}`, keys };
+    const [byState] = forms.flatMap((form) => SQLSTATES.get(form) ?? []);
+    const kind = MYSQL_CODES.get(String(property(error, "errno"))) ?? byState;
+    const clues = forms.map((value) => ({ kind: "sqlstate", value, text: textOf(error) }) as const);
+    return { ...diagnosed(error, kind), detail: `SQLSTATE ${state}`, clues };
   }
   const name = /^(?:ERR_)?SQLITE_([A-Z]+)/.exec(String(code))?.[1];
   if (name === undefined) return undefined;
@@ -147,8 +142,8 @@ function jsonRpc(error: object): Diagnosis | undefined {
   const code = jsonRpcCode(error);
   if (code === undefined) return undefined;
   // These two codes mean anything on the wire, but the 1.x client also makes them itself.
-  const timedOut = firstOf(property(error, "data"), "timeout", "maxTotalTimeout");
-  const closed = String(property(error, "message")).endsWith(": Connection closed");
+  const timedOut = property(error, "data", "timeout") ?? property(error, "data", "maxTotalTimeout");
+  const closed = textOf(error).endsWith(": Connection closed");
   const isLocal =
     (timedOut && code === RPC_CODES.get("request_timeout")) ||
     (closed && code === RPC_CODES.get("connection_closed"));
@@ -159,7 +154,9 @@ function jsonRpc(error: object): Diagnosis | undefined {
 function byName(error: object, names: string[]): Diagnosis | undefined {
   const code = String(property(error, "code"));
   if (BAD_TLS.test(code)) return { ...diagnosed(error), decisive: true };
-  const unanswered = error instanceof TypeError && NO_ANSWER.test(error.message);
+  const unanswered =
+    (error instanceof TypeError && NO_ANSWER.test(error.message)) ||
+    (names.includes("AxiosError") && textOf(error) === CUT_SHORT);
   const [kind] = names.flatMap((name) => ERRNOS.get(name) ?? ERROR_NAMES.get(name) ?? []);
   if (!kind) return unanswered ? diagnosed(error, "transient") : undefined;
   return { ...diagnosed(error, kind), decisive: /^(?:ENOTFOUND|EAI_)/.test(code) };

@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import type { RequestListener } from "node:http";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
-import { RateLimited, classify, classifyHttp, dumps } from "./orders/index.js";
+import axios from "axios";
+import Stripe from "stripe";
+
+import { RateLimited, RefundOverCap, classify, classifyHttp, dumps } from "./orders/index.js";
 import * as renamed from "./renamed/index.js";
 import { closedAddress, includes, logged, rejection, serve } from "./support.js";
 
@@ -62,6 +66,61 @@ test("a response, and the errors in which libraries carry one", async (t) => {
   includes(classify(shaped({ code: "ECONNRESET", response: { statusCode: 200 } })), TRANSIENT);
 });
 
+/** Answers with the status and the body that a request's path spells. */
+const asAsked: RequestListener = (request, response) => {
+  const [status, body] = decodeURIComponent(request.url ?? "").split("/").slice(-2);
+  response.writeHead(Number(status), { "Retry-After": "7" }).end(body);
+};
+
+function stripeAt(url: string): Stripe {
+  const { hostname: host, port } = new URL(url);
+  const quiet = { maxNetworkRetries: 0, telemetry: false };
+  return new Stripe("dummy", { host, port, protocol: "http", ...quiet });
+}
+
+test("the errors of axios and Stripe", async (t) => {
+  const url = await serve(t, asAsked);
+  const clients = [
+    (path: string) => axios.get(url + path, { proxy: false }),
+    (path: string) => stripeAt(url).rawRequest("GET", `/v1/${path}`),
+  ];
+  for (const client of clients) {
+    const answered = (status: number, error: object) =>
+      verdict(client(`${status}/${encodeURIComponent(JSON.stringify({ error }))}`));
+    includes(await answered(429, { message: "Slow" }), { ...TRANSIENT, retryAfterMs: 7000 });
+    includes(await answered(429, { code: "insufficient_quota" }), { errorCategory: "business" });
+    const errors = [{ field: "amount", message: "is negative", value: "ECHOED" }];
+    includes(await answered(422, { message: "No", errors }), {
+      message: "The upstream service answered HTTP 422: No (amount: is negative)",
+    });
+  }
+  includes(await verdict(stripeAt(await closedAddress()).customers.list()), TRANSIENT);
+});
+
+test("a body that breaks off under axios", async (t) => {
+  const url = await serve(t, (request, response) => {
+    response.write("half", () => request.socket.destroy());
+  });
+  includes(await verdict(axios.get(url, { proxy: false })), TRANSIENT);
+});
+
+test("a response that holds an envelope gives it", () => {
+  const data = new RefundOverCap({ amountCents: 900, capCents: 500 }).envelope;
+  const error = shaped({ response: { status: 409, data } });
+  assert.deepEqual(classify(error, { tool: "search_orders" }), data);
+});
+
+test("a failure with no status of its own", () => {
+  const slack = shaped({ data: { ok: false, error: "missing_scope" } });
+  includes(classify(slack), { errorCategory: "permission" });
+  const stream = (name: string) => classify(shaped({ name, $fault: "server" }));
+  includes(stream("ModelStreamErrorException"), TRANSIENT);
+  includes(stream("ValidationException"), { errorCategory: "validation" });
+  assert.doesNotMatch(stream("UnheardOf").message, /HTTP/);
+  const mysql = shaped({ errno: 1142, sqlState: "42000" });
+  includes(classify(mysql), { errorCategory: "permission" });
+});
+
 test("gRPC's waits", () => {
   const exhausted = (key: string, value: unknown) =>
     classify(shaped({ code: 8, metadata: new Map([[key, [value]]]) }));
@@ -93,8 +152,10 @@ test("causes and aggregates", () => {
   includes(classify(reset, { tool: "search_orders" }), { effect: undefined });
 });
 
-test("the spec's matches come first", () => {
+test("the spec's matches come first, and the error is logged", (t) => {
+  const log = logged(t);
   const error = new (class PermissionError extends Error {})();
   includes(classify(error, { tool: "process_refund" }), { code: "REFUND_FORBIDDEN" });
+  assert.ok(log.includes(error));
   includes(renamed.classify(shaped({ code: "55P03", severity: "ERROR" })), { id: "depot.closed" });
 });

@@ -4,13 +4,36 @@ from .._base.rows import FailureKind
 
 HTTP_STATUSES: dict[str, FailureKind]
 
-HTTP_REFUSALS: list[int]
+# Statuses below 500 after which the request may have been carried out.
+UNSURE_STATUSES: list[int]
 
+# Headlines that overrule a status, which is their first word.
+STATUS_PHRASES: dict[str, FailureKind]
+
+# Codes in vendors' bodies, in lower case and without separators.
 VENDOR_CODES: dict[str, FailureKind]
 
-VENDOR_CODE_KEYS: list[str]
+# Those after which the request may have been carried out.
+UNSURE_CODES: list[str]
 
-VENDOR_MESSAGE_KEYS: list[str]
+# Places in a body, as JSON pointers whose names have no case or separators.
+CODE_PLACES: list[str]
+
+HEADLINE_PLACES: list[str]
+
+DELAY_PLACES: list[str]
+
+PROBLEM_LISTS: list[str]
+
+PROBLEM_MAPS: list[str]
+
+# Places within one problem.
+FIELD_PLACES: list[str]
+
+REASON_PLACES: list[str]
+
+# Names under which a problem repeats the caller's input.
+ECHO_KEYS: list[str]
 
 RATE_LIMIT_PHRASES: dict[str, int]
 
@@ -43,3 +66,30 @@ ERRNOS: dict[str, FailureKind]
 EXCEPTIONS: dict[str, FailureKind]
 
 PACKAGE_ALIASES: dict[str, str]
+
+# MySQL's own numbers, where its SQLSTATE says too little.
+MYSQL_CODES: dict[str, FailureKind]
+
+# Patterns for the parts of a text, by name.
+PROSE_SYNTAX: dict[str, str]
+
+# The units of a wait in prose, other than seconds.
+UNITS_MS: dict[str, int]
+
+# Patterns that show that a tool itself is broken.
+PROSE_FAULTS: list[str]
+
+# Patterns for what SDKs and validators say when they refuse a call.
+PROSE_REPORTS: list[str]
+
+# Patterns whose group 1 is an HTTP status.
+PROSE_STATUSES: list[str]
+
+# Statuses that are used for several things, with the kinds that a phrase may turn them into.
+VAGUE_STATUSES: dict[str, list[FailureKind]]
+
+# Patterns for stock phrases. The one that comes first in a text decides.
+PROSE_PHRASES: dict[str, FailureKind]
+
+# Vaguer words, which count only where there is no phrase.
+PROSE_HINTS: dict[str, FailureKind]

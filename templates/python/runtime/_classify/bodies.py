@@ -1,0 +1,94 @@
+"""Reads a vendor's error body: its codes, its headline, and what it says of each field."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .._base.json_values import as_text, loose, to_json
+from .._base.matches import values_at
+from .._tables import failures as known
+
+_MAX_XML = 10_000
+_MAX_FIELD_DEPTH = 5
+
+
+class Body:
+    """A body as `text`, and as a JSON `value` where it is JSON or a vendor's XML."""
+
+    def __init__(self, given: object) -> None:
+        self.text = "" if given is None else as_text(to_json(given)).lstrip("\ufeff").strip()
+        self.value: Any = _parsed(self.text)
+
+    def at(self, places: list[str]) -> list[Any]:
+        """The values in some places. A body that is a list is taken as several bodies."""
+        roots = self.value if isinstance(self.value, list) else [self.value]
+        return [v for place in places for root in roots for v in values_at(root, place, loose)]
+
+    def strings_at(self, places: list[str]) -> list[str]:
+        """The texts in some places."""
+        return [each for each in self.at(places) if isinstance(each, str) and each]
+
+    def headline(self) -> str:
+        """The sentence that sums the failure up, or else all of the text."""
+        return next(iter(self.strings_at(known.HEADLINE_PLACES)), self.text)
+
+    def explanation(self) -> str:
+        """The headline, then each field with what is wrong with it. Echoed input is left out."""
+        headline = next(iter(self.strings_at(known.HEADLINE_PLACES)), "")
+        problems = list(dict.fromkeys(self._problems()))
+        listed = "; ".join(problems)
+        if problems and not any(each.endswith(headline) for each in problems):
+            return f"{headline} ({listed})"
+        return listed or headline or self.text
+
+    def _problems(self) -> Iterator[str]:
+        for each in (self.value, *self.at(known.PROBLEM_LISTS)):
+            if isinstance(each, list):
+                yield from _listed("", each)
+        for each in self.at(known.PROBLEM_MAPS):
+            if isinstance(each, dict):
+                for field, said in each.items():
+                    yield from _of_field(field, said, 0)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        tags = re.findall(r"<(Code|Message)>([^<]*)</\1>", text[:_MAX_XML])
+        return dict(reversed(tags)) or None  # Of two tags with one name, the first.
+
+
+def _of_field(field: str, said: Any, depth: int) -> Iterator[str]:
+    """The problems in one member of a map, which may be a map of inner fields."""
+    if isinstance(said, dict) and not _first(said, known.REASON_PLACES):
+        for inner, item in said.items():
+            is_echo = loose(inner) in known.ECHO_KEYS and not isinstance(item, list)
+            if depth < _MAX_FIELD_DEPTH and not is_echo:
+                yield from _of_field(f"{field}.{inner}", item, depth + 1)
+    else:
+        yield from _listed(field, said if isinstance(said, list) else [said])
+
+
+def _listed(field: str, problems: list[Any]) -> Iterator[str]:
+    for problem in problems:
+        reason = problem if isinstance(problem, str) else _first(problem, known.REASON_PLACES)
+        name = field or _field_of(problem)
+        if reason:
+            yield f"{name}: {reason}" if name else reason
+
+
+def _first(problem: Any, places: list[str]) -> str:
+    values = (value for place in places for value in values_at(problem, place, loose))
+    return next((each for each in values if isinstance(each, str) and each), "")
+
+
+def _field_of(problem: Any) -> str:
+    """The name of a problem's field, which may come as a list of the steps to it."""
+    for place in known.FIELD_PLACES:
+        for value in values_at(problem, place, loose):
+            steps = value if isinstance(value, list) else [value]
+            if name := ".".join(str(each) for each in steps if type(each) in (str, int)):
+                return name
+    return ""

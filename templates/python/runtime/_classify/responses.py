@@ -1,0 +1,81 @@
+"""Finds the HTTP response in an exception, by the few shapes that SDKs share."""
+
+import io
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .bodies import Body
+
+_MAX_BODY_BYTES = 1_000_000
+_STATUS_NAMES = ("status_code", "http_status", "http_status_code", "statusCode")
+_HEADER_NAMES = ("headers", "http_headers", "response_headers")
+_BODY_NAMES = (
+    *("_content", "_body", "body", "http_body", "json_body", "response_body", "content", "data"),
+    *("detail", "details", "text", "message", "msg"),
+)
+
+
+class Response(NamedTuple):
+    """What an exception holds of a response. The status is None unless a server sent one."""
+
+    status: int | None
+    headers: Any
+    body: Body
+
+
+def response_in(error: Any, names: list[str]) -> Response:
+    """The response that an exception is, or has as `response` or `resp`."""
+    if "urllib.HTTPError" in names:
+        return Response(error.code, error.headers, Body(_read_and_put_back(error)))
+    if "botocore.ClientError" in names:
+        meta = error.response.get("ResponseMetadata", {})
+        body = Body({"Error": error.response.get("Error")})
+        return Response(meta.get("HTTPStatusCode"), meta.get("HTTPHeaders"), body)
+    inner = _attribute(error, "response", "resp")
+    headers = _headers(inner) or _headers(error)
+    status = _status(inner) or _status(error)
+    if status is None and (inner is not None or headers is not None):
+        status = _number(error, "status", "code")
+    # Of a response, only what is already in memory: reading its body now could block for ever.
+    held = [getattr(inner, "__dict__", {}).get(name) for name in _BODY_NAMES]
+    held += [_attribute(error, name) for name in _BODY_NAMES]
+    bodies = (each for each in held if isinstance(each, str | bytes | dict | list) and each)
+    return Response(status, headers, Body(next(bodies, None)))
+
+
+def _status(source: object) -> int | None:
+    """A plain `status` may be a process's or a job's, so it counts only beside headers."""
+    has_headers = isinstance(source, Mapping) or any(hasattr(source, n) for n in _HEADER_NAMES)
+    return _number(source, *_STATUS_NAMES) or (_number(source, "status") if has_headers else None)
+
+
+def _headers(source: object) -> Any:
+    found = _attribute(source, *_HEADER_NAMES)
+    if found is None and isinstance(source, Mapping):
+        return source  # httplib2's response is its own headers.
+    return found if hasattr(found, "items") or isinstance(found, list | tuple) else None
+
+
+def _number(source: object, *names: str) -> int | None:
+    values = (_attribute(source, name) for name in names)
+    return next((int(v) for v in values if isinstance(v, int) and 200 <= v < 600), None)
+
+
+def _attribute(source: object, *names: str) -> Any:
+    """The first of some attributes that is set. A property that raises is not."""
+    for name in names:
+        try:
+            if (value := getattr(source, name, None)) is not None:
+                return value
+        except Exception:
+            continue
+    return None
+
+
+def _read_and_put_back(error: Any) -> bytes:
+    try:
+        body = bytes(error.read(_MAX_BODY_BYTES))
+    except Exception:
+        body = b""
+    error.read = io.BytesIO(body).read  # Whoever reads next still gets it.
+    return body

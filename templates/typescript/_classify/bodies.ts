@@ -1,0 +1,93 @@
+/** Reads a vendor's error body: its codes, its headline, and what it says of each field. */
+
+import { asText, entries, isArray, isObject, toJson } from "../_base/json-values.js";
+import { valuesAt } from "../_base/matches.js";
+import { parse } from "../_base/parse.js";
+import { loose } from "../_base/text.js";
+import * as known from "../_tables/failures.js";
+
+const MAX_XML = 10_000;
+const MAX_FIELD_DEPTH = 5;
+
+/** A body as `text`, and as a JSON `value` where it is JSON or a vendor's XML. */
+export class Body {
+  readonly text: string;
+  readonly value: unknown;
+
+  constructor(given: unknown) {
+    this.text = asText(toJson(given ?? "")).trim();
+    this.value = parse(this.text) ?? tagsIn(this.text);
+  }
+
+  /** The values in some places. A body that is a list is taken as several bodies. */
+  at(places: readonly string[]): unknown[] {
+    const roots = isArray(this.value) ? this.value : [this.value];
+    return places.flatMap((place) => roots.flatMap((root) => valuesAt(root, place, loose)));
+  }
+
+  /** The texts in some places. */
+  stringsAt(places: readonly string[]): string[] {
+    return this.at(places).filter(isText);
+  }
+
+  /** The sentence that sums the failure up, or else all of the text. */
+  headline(): string {
+    return this.stringsAt(known.HEADLINE_PLACES)[0] ?? this.text;
+  }
+
+  /** The headline, then each field with what is wrong with it. Echoed input is left out. */
+  explanation(): string {
+    const [headline = ""] = this.stringsAt(known.HEADLINE_PLACES);
+    const lists = [this.value, ...this.at(known.PROBLEM_LISTS)].filter(isArray);
+    const members = this.at(known.PROBLEM_MAPS).filter(isObject).flatMap(entries);
+    const found = new Set([
+      ...lists.flatMap((each) => listed("", each)),
+      ...members.flatMap(([field, said]) => ofField(field, said, 0)),
+    ]);
+    const problems = [...found].join("; ");
+    if (problems && ![...found].some((each) => each.endsWith(headline))) {
+      return `${headline} (${problems})`;
+    }
+    return problems || headline || this.text;
+  }
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string" && value !== "";
+}
+
+function tagsIn(text: string): unknown {
+  const tags = [...text.slice(0, MAX_XML).matchAll(/<(Code|Message)>([^<]*)<\/\1>/g)];
+  // Of two tags with one name, the first.
+  return Object.fromEntries(tags.reverse().map(([, name, value]) => [name, value]));
+}
+
+/** The problems in one member of a map, which may be a map of inner fields. */
+function ofField(field: string, said: unknown, depth: number): string[] {
+  if (!isObject(said) || reasonOf(said)) return listed(field, isArray(said) ? said : [said]);
+  if (depth >= MAX_FIELD_DEPTH) return [];
+  return entries(said)
+    .filter(([inner, item]) => isArray(item) || !known.ECHO_KEYS.includes(loose(inner)))
+    .flatMap(([inner, item]) => ofField(`${field}.${inner}`, item, depth + 1));
+}
+
+function listed(field: string, problems: unknown[]): string[] {
+  return problems.flatMap((problem) => {
+    const [name, reason] = [field || fieldOf(problem), reasonOf(problem)];
+    if (!reason) return [];
+    return name ? `${name}: ${reason}` : reason;
+  });
+}
+
+function reasonOf(problem: unknown): string {
+  if (typeof problem === "string") return problem;
+  return known.REASON_PLACES.flatMap((place) => valuesAt(problem, place, loose)).find(isText) ?? "";
+}
+
+/** The name of a problem's field, which may come as a list of the steps to it. */
+function fieldOf(problem: unknown): string {
+  const names = known.FIELD_PLACES.flatMap((place) => valuesAt(problem, place, loose))
+    .map((value) => (isArray(value) ? value : [value]))
+    .map((steps) => steps.filter((each) => typeof each === "string" || Number.isInteger(each)));
+  return names.map((steps) => steps.join(".")).find(Boolean) ?? "";
+}
