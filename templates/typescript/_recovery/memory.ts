@@ -39,7 +39,7 @@ export class GuardMemory {
 
   /** Notes a call's result. Gives the failure to pass on, or null if there was none. */
   record(tool: string, result: unknown, call: FinishedCall = {}): _AnyEnvelope | null {
-    const failure = failureIn(result);
+    const failure = failureIn(result, tool);
     const args = call.arguments ?? undefined;
     return this.#store.change(call.conversation ?? "", (state) => {
       if (failure) return typed(noteFailure(state, tool, failure, args, call.idempotent));
