@@ -1,7 +1,7 @@
 /** The error that carries an envelope. */
 
 import { explained, fits } from "../_base/checks.js";
-import { type JsonObject, entries, get, has, toJsonObject } from "../_base/json-values.js";
+import { type JsonObject, entries, get, has, isEmpty, toJsonObject } from "../_base/json-values.js";
 import type { Role, Rule } from "../_base/rows.js";
 import { defaults } from "../_envelope/defaults.js";
 import { policy } from "../_envelope/policy.js";
@@ -18,7 +18,7 @@ import {
 } from "../_envelope/roles.js";
 import { entryOf, validate } from "../_envelope/validate.js";
 import { asEnvelope, dumps } from "../_results/dumps.js";
-import { ENVELOPE, KEYWORDS } from "../_tables/contract.js";
+import { ENVELOPE, KEYWORDS, ROLES } from "../_tables/contract.js";
 import type { _AnyEnvelope, _CategoryOptions } from "../_tables/types.js";
 
 /** What goes in these comes from the failed work, so a misfit must not replace the failure. */
@@ -89,10 +89,11 @@ function build(
     }
   }
   const { category, code } = kind;
+  const hasPartialResults = !isEmpty(fields.get(ROLES.partial_results ?? ""));
   const own =
     code === undefined
       ? wire({ flag: true, category, retryable: policy.category(category).retryable, message })
-      : defaults(code, toJsonObject(Object.fromEntries(details)));
+      : defaults(code, toJsonObject(Object.fromEntries(details)), hasPartialResults);
   const unfilled = (ENVELOPE.required ?? []).filter((name) => !ROLE_OF.has(name));
   const payload = toJsonObject({
     ...Object.fromEntries(unfilled.map((name) => [name, null])),

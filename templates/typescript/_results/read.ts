@@ -2,11 +2,12 @@
 
 import { type JsonObject, has, isArray, isEmpty, isError, isObject } from "../_base/json-values.js";
 import { describe } from "../_classify/causes.js";
+import { withUnknownEffect } from "../_envelope/effects.js";
 import { stored } from "../_envelope/marks.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
-import { type Failure, amended, repair, withoutRetry } from "../_envelope/repair.js";
+import { type Failure, amended, repair } from "../_envelope/repair.js";
 import { type Envelope, byRole, typed, wire } from "../_envelope/roles.js";
-import { isOpaque } from "../_envelope/tools.js";
+import { idempotence, isOpaque } from "../_envelope/tools.js";
 import { unwrap } from "../_envelope/unwrap.js";
 import { ROLES } from "../_tables/contract.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
@@ -75,7 +76,7 @@ function returned(result: unknown, tool?: string, idempotent?: boolean): Outcome
   if (found.beside) envelope = withPartialResults(envelope, found.beside);
   // The part that was lost may have warned of an effect, and what stands beside shows one.
   if (found.beside || (found.cut && !has(envelope, ROLES.effect))) {
-    envelope = ROLES.effect ? amended(envelope, { effect: "unknown" }) : withoutRetry(envelope);
+    envelope = withUnknownEffect(envelope, idempotence(tool, { stated: idempotent }));
   }
   return { envelope, setAside: failure.setAside, inText: found.inText ?? false };
 }
