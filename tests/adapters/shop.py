@@ -36,3 +36,19 @@ class Shop:
             return act("search_orders")
 
         self.tools = [process_refund, search_orders]
+
+
+def named(function, name):
+    """The same tool under another name."""
+    function.__name__ = name
+    return function
+
+
+def mcp_server(tools, *hints):
+    """A FastMCP server that is not on the contract, with each tool's hints."""
+    from fastmcp import FastMCP
+
+    server = FastMCP("shop")
+    for tool, each in zip(tools, hints, strict=True):
+        server.tool(tool, annotations=each)
+    return server

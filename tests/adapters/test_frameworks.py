@@ -5,7 +5,6 @@ import json
 import sys
 
 import agents
-import httpx2
 import pydantic_ai
 import pytest
 from agents.mcp import MCPServerStdio
@@ -19,24 +18,13 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
 from pydantic_ai.mcp import MCPToolset
-from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.providers.openai import OpenAIProvider
 
 from adapters import frameworks
 from adapters.frameworks import langchain, langchain_async, openai, pydantic
 from adapters.shop import CAP, REFUND, SEARCH, Data, Shop
 from support import ORDERS, ROOT, spec_data
 
-
-@pytest.fixture(autouse=True)
-def no_waiting(orders):
-    with orders.runtime.no_waiting():
-        yield
-
-
-@pytest.fixture(params=[langchain, langchain_async, pydantic, openai])
-def agent(request):
-    return request.param
+pytestmark = pytest.mark.usefixtures("no_waiting")
 
 
 def envelopes(texts):
@@ -139,6 +127,7 @@ def shop_server(orders):
 
 
 @pytest.mark.filterwarnings("ignore:.*is in beta")
+@frameworks.newest_only
 def test_langchain_guards_an_mcp_tool(orders, shop_server):
     from langchain.mcp.tools import as_langchain_tool
 
@@ -221,7 +210,12 @@ def test_pydantic_ai_approvals_pass(orders):
     assert [each.tool_name for each in asyncio.run(agent.run("go")).output.approvals] == [REFUND[0]]
 
 
+@frameworks.newest_only
 def test_pydantic_ai_sends_a_provider_no_escaped_json(orders):
+    import httpx2
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
     function = {"name": REFUND[0], "arguments": json.dumps(REFUND[1])}
     asked = {"tool_calls": [{"id": "1", "type": "function", "function": function}]}
     replies, sent = iter([asked, {"content": "done"}]), []
@@ -264,6 +258,7 @@ def test_a_frameworks_own_timeout_has_an_unknown_effect(agent, limited, orders):
     assert envelope["isRetryable"] is False
 
 
+@frameworks.newest_only
 def test_openai_agents_covers_every_kind_of_function_tool(orders):
     async def invoke(context, text):
         raise PermissionError
@@ -281,6 +276,7 @@ def test_openai_agents_covers_every_kind_of_function_tool(orders):
     assert categories(texts) == ["permission", "permission", "validation"]
 
 
+@frameworks.newest_only
 def test_openai_agents_still_asks_approval_for_arguments_that_were_coerced(orders):
     async def is_large(context, arguments, call_id):
         return arguments["amount_cents"] == 900
@@ -302,6 +298,7 @@ def test_openai_agents_keeps_a_block_across_a_handoff(orders):
     assert shop.runs == {"process_refund": 1}
 
 
+@frameworks.newest_only
 def test_openai_agents_guards_the_example_server(orders, tmp_path):
     arguments = [str(ROOT / "examples/orders/server.py"), str(tmp_path / "orders.db")]
     env = {"PYTHONPATH": str(orders.package.parent)}

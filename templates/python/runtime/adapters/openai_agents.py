@@ -1,5 +1,10 @@
 """Puts the tools of an OpenAI Agents SDK agent on the contract."""
 
+from ._sdk_versions import too_old
+
+if _problem := too_old("openai-agents", "0.11.0"):
+    raise ImportError(_problem)
+
 import asyncio
 import copy
 import functools
@@ -12,22 +17,23 @@ from pydantic import ValidationError
 
 from .._classify.lost_answers import answer_was_lost
 from .._failures.failure import ToolFailure
-from .._failures.lookup import failure_of
-from .._recovery.call import Call, decoded, is_idempotent
+from .._recovery.call import Call, decoded
 from .._recovery.memory import GuardMemory
 from .._results.read import read
-from ._openai_agents_internals import Invoke, mark_as_failure, run_id, wrap_invoke
+from ._openai_agents_internals import (
+    Invoke,
+    mark_as_failure,
+    mcp_results,
+    mcp_source,
+    run_name,
+    watch_results,
+    wrap_invoke,
+)
 from ._sdk_failures import bad_arguments
 
 __all__ = ["install"]
 
 _Agent = TypeVar("_Agent", bound=Agent[Any])
-_SIGNALS = (
-    agents.InputGuardrailTripwireTriggered,
-    agents.OutputGuardrailTripwireTriggered,
-    agents.ToolInputGuardrailTripwireTriggered,
-    agents.ToolOutputGuardrailTripwireTriggered,
-)
 _MARK = "_on_contract"
 _shared = GuardMemory()  # So that a handoff to another agent does not lift a block.
 
@@ -40,7 +46,7 @@ def install(agent: _Agent, memory: GuardMemory | None = None) -> _Agent:
     It covers the function tools that the agent has now, and those of its MCP servers. A
     conversation is the `group_id` of the run's `RunConfig`, or else one run.
     """
-    guards = memory or _shared
+    guards = _shared if memory is None else memory
     discover = agent.get_mcp_tools
 
     async def get_mcp_tools(run_context: RunContextWrapper[Any]) -> list[Tool]:
@@ -53,6 +59,7 @@ def install(agent: _Agent, memory: GuardMemory | None = None) -> _Agent:
 
 def _covered(original: Tool, memory: GuardMemory) -> Tool:
     """A copy of a function tool that is on the contract."""
+
     if not isinstance(original, FunctionTool) or hasattr(original, _MARK):
         return original
     tool = copy.copy(original)
@@ -67,24 +74,36 @@ def _covered(original: Tool, memory: GuardMemory) -> Tool:
 def _wrapped(
     invoke: Invoke, tool: FunctionTool, memory: GuardMemory, seconds: float | None
 ) -> Invoke:
+    name, hints = tool.name, None
+    if source := mcp_source(invoke):
+        server, definition = source
+        watch_results(server)
+        hints = definition.annotations
+        if not name.endswith(definition.name):  # The SDK has shortened it.
+            name = f"mcp_{server.name}__{definition.name}"
+
     @functools.wraps(invoke)
     async def on_contract(context: RunContextWrapper[Any], text: str) -> Any:
         async def attempt() -> Any:
-            async with asyncio.timeout(seconds):
-                result = await invoke(context, text)
-            if error := read([result]).error:  # An MCP result comes as a bare content block.
-                raise failure_of(error)
-            return result
+            results: list[Any] = []
+            token = mcp_results.set(results if source else None)
+            try:
+                async with asyncio.timeout(seconds):
+                    output = await invoke(context, text)
+            finally:
+                mcp_results.reset(token)
+            # An MCP tool's own result has the error flag. A function may give a bare content block.
+            whole = results[-1] if results else [output]
+            return output if read(whole, tool=name).error is None else whole
 
         arguments = decoded(text or "{}")
         call = Call(
-            tool.name,
+            name,
             arguments,
-            is_idempotent(tool.name, tool.mcp_annotations),
+            hints=hints,
             meaning=functools.partial(_meaning, tool, arguments),
-            passes=_SIGNALS,
             memory=memory,
-            conversation=_conversation(context),
+            conversation=_conversation(context, memory),
         )
         try:
             return await call.run_async(attempt)
@@ -95,22 +114,24 @@ def _wrapped(
     return on_contract
 
 
-def _conversation(context: RunContextWrapper[Any]) -> str:
+def _conversation(context: RunContextWrapper[Any], memory: GuardMemory) -> str:
     if group := getattr(getattr(context, "run_config", None), "group_id", None):
         return str(group)
-    return run_id(context)
+    return run_name(context, memory)
 
 
 def _meaning(tool: FunctionTool, arguments: object, error: Exception) -> Exception | None:
     refused = f"Invalid JSON input for tool {tool.name}"
     if isinstance(error, agents.ModelBehaviorError) and str(error).partition(":")[0] == refused:
-        return bad_arguments(_problems(tool, arguments))
+        return bad_arguments(_problems(tool, arguments, error.__cause__))
     cause = error.__cause__ if isinstance(error, agents.AgentsException) else None
     return cause if isinstance(cause, Exception) and answer_was_lost(cause) else None
 
 
-def _problems(tool: FunctionTool, arguments: object) -> list[Any]:
-    """What is wrong with the arguments. The SDK's exception does not say."""
+def _problems(tool: FunctionTool, arguments: object, cause: object) -> list[Any]:
+    """What is wrong with the arguments. Only older versions give it as the cause."""
+    if isinstance(cause, ValidationError):
+        return cause.errors()
     if not isinstance(arguments, dict):
         return [{"loc": (), "msg": "They must be a JSON object."}]
     try:

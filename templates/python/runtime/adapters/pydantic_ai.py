@@ -1,5 +1,10 @@
 """Puts the tools of a Pydantic AI agent on the contract."""
 
+from ._sdk_versions import too_old
+
+if _problem := too_old("pydantic-ai-slim", "2.16.0"):
+    raise ImportError(_problem)
+
 import json
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -14,18 +19,18 @@ from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
 from .._classify.lost_answers import answer_was_lost
 from .._failures.failure import ToolFailure
-from .._recovery.call import Call, decoded, is_idempotent
+from .._recovery.call import Call, decoded
 from .._recovery.memory import GuardMemory
-from ._sdk_failures import bad_arguments, bad_input, declared, holds_envelope, raised_by
+from ._sdk_failures import (
+    bad_arguments,
+    bad_input,
+    declared,
+    holds_envelope,
+    raised_by,
+    says_more_than_prose,
+)
 
 __all__ = ["ContractCapability"]
-
-_SIGNALS = (
-    exceptions.ApprovalRequired,
-    exceptions.CallDeferred,
-    exceptions.RunCancelled,
-    exceptions.SkipToolExecution,
-)
 
 
 @dataclass
@@ -119,12 +124,16 @@ def _call(memory: GuardMemory, ctx: RunContext[Any], tool: ToolDefinition, args:
     return Call(
         tool.name,
         args,
-        is_idempotent(tool.name, tool.annotations),
+        hints=_hints(tool),
         meaning=partial(_meaning, tool.name),
-        passes=_SIGNALS,
         memory=memory,
         conversation=ctx.conversation_id or "",
     )
+
+
+def _hints(tool: ToolDefinition) -> object:
+    """Older versions have no `annotations`, and keep an MCP tool's in its metadata."""
+    return getattr(tool, "annotations", (tool.metadata or {}).get("annotations"))
 
 
 def _meaning(tool: str, error: Exception) -> Exception | None:
@@ -136,6 +145,6 @@ def _meaning(tool: str, error: Exception) -> Exception | None:
             isinstance(behind, TimeoutError) or answer_was_lost(behind)
         ):
             return behind
-    elif isinstance(error, exceptions.ModelRetry) and not holds_envelope(error.message):
+    elif isinstance(error, exceptions.ModelRetry) and not says_more_than_prose(error, tool):
         return bad_input(error.message)
     return declared(error, tool)
