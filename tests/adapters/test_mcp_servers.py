@@ -11,6 +11,7 @@ import pytest
 from fastmcp.client.transports import StdioTransport
 from fastmcp.exceptions import AuthorizationError
 from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 
 from adapters.shop import REFUND, SEARCH, Shop
 from support import ROOT
@@ -59,7 +60,7 @@ def test_a_bare_contract_still_repeats_nothing_unsafe(minimal, kind):
 
 
 def test_the_client_helper_retries_for_a_server_that_does_not(orders):
-    limited = orders.runtime.RateLimited(service="bank").envelope
+    limited = ToolError(str(orders.runtime.RateLimited(service="bank")))
     server = MCPServer("plain", log_level=None)
     server.add_tool(Shop(limited, limited, "paid").tools[0])
     (result,) = ask(orders, server, REFUND)
