@@ -10,10 +10,12 @@ import sys
 from importlib.metadata import version
 
 import pytest
+from starlette.testclient import TestClient
 
-from adapters import frameworks, hook
+from adapters import frameworks
+from adapters.environments import oldest_pin
 from adapters.shop import REFUND, Shop
-from support import MCP1_PYTHON, ROOT, run
+from support import ROOT, run
 
 PAGE = (ROOT / "docs" / "integrations.md").read_text("utf-8")
 
@@ -39,31 +41,33 @@ def example(orders):
 
 
 def test_no_example_goes_untested():
-    assert (len(blocks("python")), len(blocks("sh"))) == (8, 2)
+    assert (len(blocks("python")), len(blocks("sh"))) == (9, 1)
 
 
-@pytest.mark.parametrize("words", ['MCPServer("orders")', 'FastMCP("orders"'])
+@pytest.mark.parametrize("words", ['MCPServer("orders")', 'FastMCP("orders"', "on_call_tool="])
 def test_servers_and_the_client(example, words):
     server = example(words)["server"]
-    client = example("call_tool(", server=getattr(server, "_mcp_server", server))
+    client = example("await call_tool(", server=getattr(server, "_mcp_server", server))
     assert client["decision"].reason.startswith("A refused refund goes to a person")
 
 
-def test_the_agent_sdk(example):
-    names = example("ClaudeAgentOptions(")
-    result = asyncio.run(names["process_refund"].handler(REFUND[1]))
-    assert result["is_error"] is True
-    for event in (hook.failed(result["content"][0]["text"]), hook.before()):
-        (matcher,) = names["options"].hooks[event["hook_event_name"]]
-        answer = asyncio.run(matcher.hooks[0](event, "1", {}))
-    assert "is blocked" in hook.reason(answer)
+def test_guards_on_a_server(example):
+    server = example('MCPServer("orders")')["server"]
+    example("x-user-id", server=server)
+    app = server.streamable_http_app(stateless_http=True, json_response=True)
+    params = {"name": REFUND[0], "arguments": REFUND[1]}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    headers = [{"accept": "application/json", "x-user-id": each} for each in ("ann", "ann", "bo")]
+    with TestClient(app, base_url="http://127.0.0.1:8000") as client:
+        replies = [client.post("/mcp", json=message, headers=each).text for each in headers]
+    assert ["is blocked" in each for each in replies] == [False, True, False]
 
 
 def test_langchain_and_lifting_a_block(example):
     model = frameworks.LangChainModel(messages=iter(frameworks.langchain_turns([REFUND])))
     state = example("create_agent(", model=model)["agent"].invoke({"messages": [("user", "go")]})
     assert "REFUND_FORBIDDEN" in state["messages"][-2].text
-    names = example("GuardMemory()")
+    names = example("memory.reset(")
     assert names["middleware"].memory is names["memory"]
 
 
@@ -80,23 +84,24 @@ def test_openai_agents(example):
     assert "REFUND_FORBIDDEN" in text
 
 
-def test_the_shell_examples(tmp_path):
+def test_the_shell_example(tmp_path):
     skipped = shutil.ignore_patterns("generated")
     shutil.copytree(ROOT / "examples/orders", tmp_path / "examples/orders", ignore=skipped)
     env = os.environ | {
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
         "PYTHONPATH": "examples/orders/generated/python",
-        "ERRCONTRACT_STATE_DIR": str(tmp_path),
     }
-    _, printed = (run("sh", "-ec", each, input="", cwd=tmp_path, env=env) for each in blocks("sh"))
+    run("sh", "-ec", *blocks("sh"), input="", cwd=tmp_path, env=env)
     assert (tmp_path / "orders.db").exists()
-    assert "PostToolUseFailure" in json.JSONDecoder().raw_decode(printed)[0]["hooks"]
 
 
 def test_the_versions_are_those_that_are_tested():
-    named = dict(reversed(re.findall(r"(?:\||,) ([a-z-]+) (\d+\.\d+\.\d+)", PAGE)))
-    assert named and named == {name: version(name) for name in named}
-    older = run(MCP1_PYTHON, "-c", "import importlib.metadata as m; print(m.version('mcp'))")
-    assert f"mcp {older.strip()} " in PAGE
+    rows = re.findall(r"\| ([a-z-]+) \| ([\d.]+) \| ([\d., ]+) \|", PAGE)
+    assert len(rows) == 5
+    pins = "".join(each.read_text() for each in (ROOT / "requirements").glob("*.txt"))
+    for package, oldest, others in rows:
+        *between, newest = others.split(", ")
+        assert (oldest, newest) == (oldest_pin(package), version(package))
+        assert all(f"\n{package}=={each}" in pins for each in between)
     node = json.loads((ROOT / "package.json").read_text())["devDependencies"]
     assert all(node[f"@modelcontextprotocol/{each}"] in PAGE for each in ("sdk", "client"))

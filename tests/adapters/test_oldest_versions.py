@@ -1,0 +1,44 @@
+"""Each adapter works on the oldest SDK that it names, and refuses an older one in one sentence."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from adapters.environments import OLDEST_AGENTS, oldest_pin
+from support import ROOT, run
+
+HERE = Path(__file__).parent
+PACKAGES = {
+    "mcp": "mcp",
+    "fastmcp": "fastmcp",
+    "langchain": "langchain",
+    "pydantic_ai": "pydantic-ai-slim",
+    "openai_agents": "openai-agents",
+}
+
+
+@pytest.mark.parametrize(("adapter", "package"), PACKAGES.items())
+def test_an_older_sdk_is_refused_before_it_is_imported(orders, tmp_path, adapter, package):
+    record = tmp_path / f"{package.replace('-', '_')}-0.9.1.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text(f"Name: {package}\nVersion: 0.9.1\n")
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(orders.package.parent)])}
+    command = [sys.executable, "-c", f"import orders_errors.adapters.{adapter}"]
+    said = subprocess.run(command, capture_output=True, text=True, env=env).stderr
+    assert said.splitlines()[-1] == (
+        f"ImportError: This adapter needs {package} {oldest_pin(package)} or later,"
+        " but 0.9.1 is installed."
+    )
+
+
+def test_the_frameworks_pass_their_tests_on_their_oldest_versions():
+    files = [
+        *("test_frameworks.py", "test_frameworks_repeats.py", "with_langchain_mcp_adapters.py"),
+        "test_claude_program.py::test_callbacks_let_a_refused_refund_run_once",
+    ]
+    env = os.environ | {"PYTHONPATH": str(ROOT / "generator")}
+    options = ["-q", "-p", "no:cacheprovider"]
+    run(OLDEST_AGENTS, "-m", "pytest", *options, *(HERE / each for each in files), env=env)
