@@ -13,12 +13,16 @@ _MAX_CAUSES = 50
 
 
 def causes_of(error: object) -> list[BaseException]:
-    """The exceptions that one was raised from, nearest first."""
+    """The exceptions that one was raised from, or holds as a group, nearest first."""
     causes: list[BaseException] = []
-    cause = error.__cause__ if isinstance(error, BaseException) else None
-    while cause is not None and len(causes) < _MAX_CAUSES:
-        causes.append(cause)
-        cause = cause.__cause__
+    waiting = [error] if isinstance(error, BaseException) else []
+    while waiting and len(causes) < _MAX_CAUSES:
+        each = waiting.pop(0)
+        behind = list(each.exceptions) if isinstance(each, BaseExceptionGroup) else []
+        if each.__cause__ is not None:
+            behind.append(each.__cause__)
+        causes += behind
+        waiting += behind
     return causes
 
 

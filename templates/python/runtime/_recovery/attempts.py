@@ -1,22 +1,22 @@
-"""The attempts at one call: when to repeat it, and what goes up when they end."""
+"""The attempts at one call: whether to repeat it, and after what wait."""
 
 import random
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn, TypeVar
 
-from .._base.json_values import clip
-from .._classify.causes import log, passes_through
-from .._envelope.effects import with_warning
+from .._base.rows import RoleValues
+from .._classify.causes import passes_through
 from .._envelope.policy import policy
-from .._envelope.redact import redact_text
-from .._envelope.repair import without_retry
+from .._envelope.repair import amended
 from .._envelope.roles import Envelope, by_role
-from .._failures.failure import Origin, ToolFailure
 from .._results.read import Reading, read_for
-from .history import with_history
+from .giving_up import give_up
+from .injection import Injection, take_injection
+from .reporting import report_retry, running, take_over
 from .scope import Scope
-from .setback import Setback, failure_for, setback_of
+from .setback import Setback, report_of, setback_of
 from .signals import is_signal
 from .streams import holds_stream
 
@@ -27,31 +27,38 @@ class Attempts:
     """The attempts at one call of a tool.
 
     `passes` are exceptions that are not failures of the tool. `last_word` may change the failure
-    that goes up.
+    that goes up. A call `is_served` if an SDK runs it, perhaps in a task of its own.
     """
 
     def __init__(
         self,
-        tool: str | None,
         scope: Scope,
         passes: tuple[type[BaseException], ...] = (),
         last_word: Callable[[Envelope], Envelope] | None = None,
+        is_served: bool = False,
     ) -> None:
-        self._tool, self._scope, self._passes, self._last_word = tool, scope, passes, last_word
+        self._scope, self._passes = scope, passes
+        self._last_word, self._is_served = last_word, is_served
 
     def run(self, attempt: Callable[[], _T]) -> _T:
         """The first result of `attempt` that is no failure. Otherwise raises ToolFailure."""
         outcome: Reading | Exception
-        with self._scope:
+        with running(self._scope):
             while True:
-                try:
-                    result = attempt()
-                    if (outcome := self._read(result)).error is None:
-                        return result
-                except Exception as error:
-                    if self._is_no_failure(error):
-                        raise
-                    outcome = error
+                if injection := self._injection():
+                    if injection.runs_the_call:
+                        with self._losing_failures():
+                            attempt()
+                    outcome = injection.failure()
+                else:
+                    try:
+                        result = attempt()
+                        if (outcome := self._read(result)).error is None:
+                            return result
+                    except Exception as error:
+                        if self._is_no_failure(error):
+                            raise
+                        outcome = error
                 if seconds := self._wait_or_raise(outcome):
                     time.sleep(seconds)
 
@@ -60,77 +67,78 @@ class Attempts:
         import asyncio  # Loaded already if this runs, and slow to import if it never does.
 
         outcome: Reading | Exception
-        with self._scope:
+        with running(self._scope):
             while True:
-                try:
-                    result = await attempt()
-                    if (outcome := self._read(result)).error is None:
-                        return result
-                except Exception as error:
-                    if self._is_no_failure(error):
-                        raise
-                    outcome = error
+                if injection := self._injection():
+                    if injection.runs_the_call:
+                        with self._losing_failures():
+                            await attempt()
+                    outcome = injection.failure()
+                else:
+                    try:
+                        result = await attempt()
+                        if (outcome := self._read(result)).error is None:
+                            return result
+                    except Exception as error:
+                        if self._is_no_failure(error):
+                            raise
+                        outcome = error
                 await asyncio.sleep(self._wait_or_raise(outcome))
 
     def fail(self, error: Exception) -> NoReturn:
         """Ends the call with an exception, and makes no further attempt."""
         if self._is_no_failure(error):
             raise error
-        with self._scope:
-            raise self._failure(self._setback(error))
+        with running(self._scope):
+            raise give_up(self._setback(error), self._scope, self._last_word)
+
+    def _injection(self) -> Injection | None:
+        scope = self._scope
+        if scope.outer is not None and scope.outer.is_of(scope.tool):
+            return None  # An adapter around `recover` has had its turn at this attempt.
+        return take_injection(scope.tool, is_served=self._is_served)
+
+    @contextmanager
+    def _losing_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self._is_no_failure(error):
+                raise
+            take_over(self._scope, error)
 
     def _read(self, result: object) -> Reading:
-        return read_for(result, self._tool, self._scope.idempotent)
-
-    def _setback(self, outcome: Reading | Exception) -> Setback:
-        setback = setback_of(outcome, self._tool, self._scope)
-        self._scope.attempts += setback.attempts
-        return setback
+        return read_for(result, self._scope.tool, self._scope.idempotent)
 
     def _is_no_failure(self, error: Exception) -> bool:
         return passes_through(error) or is_signal(error) or isinstance(error, self._passes)
 
+    def _setback(self, outcome: Reading | Exception) -> Setback:
+        take_over(self._scope, outcome)
+        setback = setback_of(outcome, self._scope)
+        self._scope.attempts += setback.attempts
+        return setback
+
     def _wait_or_raise(self, outcome: Reading | Exception) -> float:
         """The seconds to wait before the next attempt. Raises the failure if there is none."""
         scope, setback = self._scope, self._setback(outcome)
-        seconds = self._wait(setback)
-        if seconds is None:
-            raise self._failure(setback)
         failure = by_role(setback.envelope)
+        failure["attempts"] = scope.attempts_in_all()
+        decision = policy.decide(failure, setback.idempotent, setback.guard)
+        seconds = self._wait(failure) if decision.action == "retry" else None
+        if seconds is None:
+            raise give_up(setback, scope, self._last_word)
         scope.retried.append(failure)
-        said = clip(redact_text(clip(str(failure.get("message")), 2000)), 200)
-        log.warning(
-            "Retrying %s in %.2f s after attempt %d: %r", self._tool, seconds, scope.attempts, said
-        )
+        envelope = amended(setback.envelope, attempts=scope.attempts)
+        decision = decision._replace(wait_ms=round(seconds * 1000))
+        report_retry(report_of(setback, scope, envelope, decision))
         return scope.begin_wait(seconds)
 
-    def _wait(self, setback: Setback) -> float | None:
-        """The seconds until the next attempt, or None if there is to be none."""
-        scope, failure = self._scope, by_role(setback.envelope)
-        failure["attempts"] = scope.attempts_in_all()
-        if policy.decide(failure, setback.idempotent, setback.guard).action != "retry":
-            return None
+    def _wait(self, failure: RoleValues) -> float | None:
+        """The seconds until a retry that the policy allows, or None if this call rules it out."""
+        scope = self._scope
         if scope.has_asked or holds_stream(scope.arguments()):
             return None
-        backoff = policy.backoff_ms(failure["attempts"]) * random.uniform(0.5, 1)
+        backoff = policy.backoff_ms(scope.attempts_in_all()) * random.uniform(0.5, 1)
         seconds = max(failure.get("retry_after_ms", 0), backoff) / 1000
         return seconds if scope.has_time_for(seconds) else None
-
-    def _failure(self, setback: Setback) -> ToolFailure:
-        """The exception that goes up. It tells every caller what was found out here."""
-        scope = self._scope
-        envelope = with_history(setback.envelope, scope)
-        failure = by_role(envelope)
-        effect = failure.get("effect")
-        not_safe = policy.must_check_first(failure, setback.idempotent)
-        if not_safe:
-            envelope = with_warning(envelope)
-        elif scope.has_asked and policy.invites_retry(failure):
-            envelope = without_retry(envelope)
-        if self._last_word:
-            envelope = self._last_word(envelope)
-        did_some_work = bool(failure.get("partial_results")) and effect != "none"
-        scope.may_have_acted = not_safe or effect == "unknown" or did_some_work
-        one_step = setback.one_step or effect == "none"
-        origin = Origin(tool=self._tool, attempts=scope.attempts, one_step=one_step)
-        return failure_for(envelope, setback.exception, origin)

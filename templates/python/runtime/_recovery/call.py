@@ -10,13 +10,15 @@ from .._classify.lost_answers import answer_was_lost
 from .._envelope.effects import with_unknown_effect
 from .._envelope.roles import Envelope
 from .._envelope.tools import idempotence, key_argument
+from .._failures.failure import ToolFailure
 from .._failures.lookup import failure_of
 from .attempts import Attempts
 from .memory import GuardMemory
+from .reporting import take_over
 from .scope import Scope
 from .scope import asked_user as asked_user
 from .scope import is_repeat as is_repeat
-from .setback import origin_of
+from .setback import beneath_recover as beneath_recover
 
 _T = TypeVar("_T")
 
@@ -53,8 +55,8 @@ class Call:
         )
         # A key makes this call safe to repeat, but a repeat of its caller may bring a new key.
         is_write = settled is False or (idempotent is None and key_argument(tool) is not None)
-        self._scope = Scope(lambda: arguments, settled, is_write)
-        self._attempts = Attempts(tool, self._scope, passes, self._record_failure)
+        self._scope = Scope(tool, lambda: arguments, settled, is_write)
+        self._attempts = Attempts(self._scope, passes, self._record_failure, is_served=True)
 
     def run(self, attempt: Callable[[], _T]) -> _T:
         """Makes the call, unless a guard refuses it."""
@@ -121,6 +123,15 @@ class Call:
         return self._record(failure_of(envelope)) or envelope
 
     def _meant(self, error: Exception) -> Exception:
+        """What an exception stands for, with the exception itself behind it for the log."""
+        meant = self._translated(error)
+        if meant is not error:
+            take_over(self._scope, error)
+        if isinstance(meant, ToolFailure) and meant.__traceback__ is None and meant is not error:
+            meant.__cause__ = meant.__cause__ or beneath_recover(error)
+        return meant
+
+    def _translated(self, error: Exception) -> Exception:
         while True:
             raw = beneath_recover(error)
             if answer_was_lost(raw):
@@ -138,13 +149,6 @@ class Call:
         failure = failure_of(with_unknown_effect(envelope, idempotent))
         failure.__cause__ = error
         return failure
-
-
-def beneath_recover(error: Exception) -> Exception:
-    """What a function raised before `recover`, which knows no SDK, made a failure of it."""
-    while origin_of(error) and isinstance(error.__cause__, Exception):
-        error = error.__cause__
-    return error
 
 
 def is_idempotent(tool: str, annotations: object) -> bool | None:

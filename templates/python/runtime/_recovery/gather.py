@@ -5,17 +5,12 @@ from collections.abc import Awaitable, Mapping
 from typing import Any, Generic, TypeVar
 
 from .._base.json_values import as_text, clip, encode
-from .._classify.causes import describe, passes_through
-from .._classify.diagnosis import Diagnosis, envelope_of
-from .._envelope.effects import with_unknown_effect, with_warning
-from .._envelope.policy import policy
-from .._envelope.repair import amended
-from .._envelope.rewording import as_reworded, causes_of
 from .._envelope.roles import Envelope, by_role
 from .._envelope.unwrap import unwrap
 from .._results.dumps import dumps
-from .._results.read import read
-from .history import with_history
+from .._results.read import Reading, read
+from .gaps import gap_of
+from .reporting import running
 from .scope import Scope
 from .signals import is_pause
 
@@ -61,24 +56,25 @@ async def gather(
     pauses: list[BaseException] = []
 
     async def run(name: str, branch: Awaitable[_T]) -> None:
-        scope, limit = Scope(lambda: name), asyncio.timeout(timeout)
+        scope, limit = Scope(None, dict), asyncio.timeout(timeout)
         scope.deadline = math.inf  # Each call in a branch has a deadline of its own.
-        try:
-            with scope:
+        outcome: Reading | BaseException
+        with running(scope):
+            try:
                 async with limit:
                     result = await branch
-            if (gap := read(result).error) is None:
-                results[name] = result
-                return
-        except (Exception, asyncio.CancelledError) as error:
-            task = asyncio.current_task()
-            if task and task.cancelling():  # This call is being cancelled, not just the branch.
-                raise
-            if is_pause(error):
-                pauses.append(error)
-                return
-            gap = _gap(error, name, timeout if limit.expired() else None, scope)
-        gaps[name] = _finished(gap, name, scope)
+                if (outcome := read(result)).error is None:
+                    results[name] = result
+                    return
+            except (Exception, asyncio.CancelledError) as error:
+                task = asyncio.current_task()
+                if task and task.cancelling():  # All is being cancelled, not just this branch.
+                    raise
+                if is_pause(error):
+                    pauses.append(error)
+                    return
+                outcome = error
+            gaps[name] = gap_of(outcome, name, timeout if limit.expired() else None, scope)
 
     await asyncio.gather(*(run(name, branch) for name, branch in branches.items()))
     if pauses:
@@ -87,27 +83,6 @@ async def gather(
         {name: results[name] for name in branches if name in results},
         {name: gaps[name] for name in branches if name in gaps},
     )
-
-
-def _gap(error: BaseException, name: str, waited: float | None, branch: Scope) -> Envelope:
-    """The envelope for an exception, or for a branch that was cut short after `waited` seconds."""
-    if waited is not None:
-        diagnosis = Diagnosis("transient", f"No answer within {waited:g} s.", "timeout")
-    elif passes_through(error):
-        diagnosis = Diagnosis("other", "The branch was cancelled.", "cancelled")
-    else:
-        return as_reworded(describe(error, name, idempotent=False), causes_of(error), None)
-    gap = with_unknown_effect(envelope_of(diagnosis, None))
-    return with_history(gap, branch.cut_short) if branch.cut_short else gap
-
-
-def _finished(gap: Envelope, name: str, branch: Scope) -> Envelope:
-    """A gap with what is known of the branch as a whole."""
-    if branch.has_written():
-        gap = with_unknown_effect(gap, idempotent=False)
-        if policy.must_check_first(by_role(gap), idempotent=False):
-            gap = with_warning(gap)
-    return amended(gap, attempted_query=by_role(gap).get("attempted_query", name))
 
 
 def _summary(gap: Envelope) -> str:

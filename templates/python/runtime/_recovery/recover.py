@@ -61,7 +61,7 @@ def _recovering(
         if has_key:
             idempotent = idempotence(name, kwargs | arguments(), stated=stated)
         # A key makes this call safe to repeat, but a repeat of its caller may bring a new key.
-        return Attempts(name, Scope(arguments, idempotent, is_write=without_key is False))
+        return Attempts(Scope(name, arguments, idempotent, is_write=without_key is False))
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

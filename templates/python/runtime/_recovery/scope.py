@@ -8,7 +8,9 @@ from typing import Any
 
 from .._base.rows import RoleValues
 from .._envelope.effects import running_idempotence
+from .._envelope.tools import declared_name
 from .._tables.contract import POLICY
+from .events import Report
 
 _current: ContextVar["Scope | None"] = ContextVar("scope", default=None)
 _waiting_off: list[object] = []
@@ -32,6 +34,16 @@ def current_scope() -> "Scope | None":
     return scope
 
 
+@contextmanager
+def outside_any_call() -> Iterator[None]:
+    """Runs code that is no part of the running calls, and must not count as their work."""
+    token = _current.set(None)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
 def asked_user() -> None:
     """Notes that the running calls have asked the user something, so that none is repeated."""
     if scope := current_scope():
@@ -51,15 +63,23 @@ class Scope:
     """
 
     def __init__(
-        self, arguments: Callable[[], Any], idempotent: bool | None = None, is_write: bool = False
+        self,
+        tool: str | None,
+        arguments: Callable[[], Any],
+        idempotent: bool | None = None,
+        is_write: bool = False,
     ) -> None:
-        self.arguments, self.idempotent, self.is_write = arguments, idempotent, is_write
+        self.tool, self.arguments = tool, arguments
+        self.idempotent, self.is_write = idempotent, is_write
         self.outer: Scope | None = None
         self.running = False
         self.deadline = time.monotonic() + POLICY["deadline_ms"] / 1000
         self.attempts = 0
         self.retried: list[RoleValues] = []
         """The failures of the earlier attempts."""
+        self.checkpoint: object = None
+        self.unreported: list[tuple[Report, BaseException | None]] = []
+        """The failures of inner calls, each with its exception, that this call may yet fail of."""
         self.has_asked = False
         self._resumes = False
         self.inner_failure: BaseException | None = None
@@ -107,6 +127,10 @@ class Scope:
         while scope is not None:
             yield scope
             scope = scope.outer
+
+    def is_of(self, tool: str | None) -> bool:
+        """Whether this is a call of a tool, under any of its certain names."""
+        return (declared_name(tool) or tool) == (declared_name(self.tool) or self.tool)
 
     def has_written(self) -> bool:
         """Whether a write within this call has taken effect, may have, or is still running."""

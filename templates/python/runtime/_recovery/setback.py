@@ -1,8 +1,8 @@
-"""One failed attempt, with all that is known of its effect, and the exception that goes up."""
+"""One failed attempt, with all that is known of its effect."""
 
-import copy
 from typing import NamedTuple
 
+from .._base.policy import Decision
 from .._base.rows import Guard
 from .._classify.causes import describe
 from .._envelope.effects import with_unknown_effect
@@ -10,11 +10,11 @@ from .._envelope.policy import policy
 from .._envelope.raised import attached_envelope
 from .._envelope.rewording import as_reworded, causes_of
 from .._envelope.roles import Envelope, by_role
-from .._envelope.tools import declared_name
-from .._failures.failure import Origin, ToolFailure
-from .._failures.lookup import failure_of
+from .._failures.failure import Origin
 from .._results.decide import guard_tripped
 from .._results.read import Reading, read
+from .checkpoints import with_checkpoint
+from .events import Report
 from .scope import Scope
 
 
@@ -38,17 +38,22 @@ def origin_of(error: object) -> Origin | None:
     return origin
 
 
-def setback_of(outcome: Reading | Exception, tool: str | None, scope: Scope) -> Setback:
+def setback_of(outcome: Reading | Exception, scope: Scope) -> Setback:
     """The setback for an exception, or for a result that reads as a failure."""
     exception = outcome if isinstance(outcome, Exception) else None
+    tool, origin = scope.tool, origin_of(exception)
+    from_within = origin is not None and not scope.is_of(origin["tool"])
     idempotent = bool(scope.idempotent) if scope.has_written() else scope.idempotent
     if exception is not None and attached_envelope(exception) is None:
-        reading, one_step = Reading("error", describe(exception, tool, idempotent)), True
+        reading = Reading("error", describe(exception, tool, idempotent, quiet=True))
+        one_step = True
     else:
-        reading, one_step = read(outcome), _is_of_another_step(exception, tool)
+        reading = read(outcome)
+        one_step = from_within and origin is not None and origin["one_step"]
     assert reading.error is not None
     causes = _causes(exception, scope)
     envelope = as_reworded(reading.error, causes, idempotent)
+    envelope = with_checkpoint(envelope, scope, from_within=from_within)
     # Text that a tool returned may be data, such as a stored envelope taken from a queue.
     may_be_data = reading._in_text and policy.invites_retry(by_role(envelope))
     if scope.has_written() or ((one_step or may_be_data) and not idempotent):
@@ -59,22 +64,17 @@ def setback_of(outcome: Reading | Exception, tool: str | None, scope: Scope) -> 
     return Setback(envelope, guard, exception, idempotent, int(attempts), one_step)
 
 
-def failure_for(envelope: Envelope, cause: Exception | None, origin: Origin) -> ToolFailure:
-    """The exception for an envelope. If the cause is of the user's own subclass, so is this."""
-    failure = failure_of(envelope)
-    if isinstance(cause, type(failure)) and type(cause) is not type(failure):
-        failure = copy.copy(cause)
-        failure.envelope = envelope
-    failure.__cause__, failure._origin = cause, origin
-    return failure
+def report_of(setback: Setback, scope: Scope, envelope: Envelope, decision: Decision) -> Report:
+    """The report of a setback, with the exception that the tool's own code raised."""
+    exception = None if setback.exception is None else beneath_recover(setback.exception)
+    return Report(scope.tool, envelope, decision, exception, scope.arguments)
 
 
-def _is_of_another_step(exception: Exception | None, tool: str | None) -> bool:
-    """Whether a failure comes from a call of another tool, and says nothing of this one's work."""
-    origin = origin_of(exception)
-    if origin is None or not origin["one_step"]:
-        return False
-    return (declared_name(origin["tool"]) or origin["tool"]) != (declared_name(tool) or tool)
+def beneath_recover(error: Exception) -> Exception:
+    """What a function raised before `recover` made a failure of it."""
+    while origin_of(error) and isinstance(error.__cause__, Exception):
+        error = error.__cause__
+    return error
 
 
 def _causes(exception: Exception | None, scope: Scope) -> list[BaseException]:

@@ -1,0 +1,107 @@
+"""Reports a failure as final only once, however many calls it goes up through.
+
+An inner call leaves its report with the call around it. If that call fails of the same failure,
+its own report, which knows more, takes the other's place. If it carries on, the report goes out.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from weakref import WeakValueDictionary
+
+from .._envelope.raised import attached_envelope
+from .._envelope.rewording import causes_of
+from .._envelope.roles import Envelope
+from .._results.decide import decide
+from .._results.dumps import dumps
+from .._results.read import Reading
+from .events import Callback, Report, call_safely, event_of, publish
+from .scope import Scope, current_scope, outside_any_call
+
+span_markers: list[Callback] = []
+"""Told at once whenever a call gives up, while its span is open. Final means the outermost."""
+
+_reported: "WeakValueDictionary[int, BaseException]" = WeakValueDictionary()
+
+
+@contextmanager
+def running(scope: Scope) -> Iterator[None]:
+    """Runs a call or a branch, and sends the reports that its start and its end settle."""
+    with scope:
+        if scope.outer is not None:
+            _send_unreported(scope.outer)
+        try:
+            yield
+        finally:
+            _send_unreported(scope)
+
+
+def report_retry(report: Report) -> None:
+    """Reports a failed attempt that another one follows."""
+    with outside_any_call():
+        publish(report, final=False)
+
+
+def report_final(
+    report: Report,
+    outer: Scope | None,
+    raised: BaseException | None = None,
+    *,
+    is_gap: bool = False,
+) -> None:
+    """Reports the failure that a call ends with, which it `raised`, to the call around it."""
+    outer = outer and next((each for each in outer.outwards() if each.running), None)
+    for marker in span_markers:
+        call_safely(marker, event_of(report, final=outer is None and not is_gap))
+    if any(id(each) in _reported for each in (raised, *causes_of(raised))):
+        return
+    if outer is None:
+        _send(report, raised)
+    else:
+        outer.unreported.append((report, raised))
+
+
+def report_outcome(tool: str, envelope: Envelope, arguments: object = None) -> None:
+    """Reports a guard's refusal, or the failure of a call that something else has run."""
+    decision = decide(envelope, tool=tool, arguments=arguments)
+    report_final(Report(tool, envelope, decision, None, lambda: arguments), current_scope())
+
+
+def take_over(scope: Scope, outcome: Reading | BaseException) -> list[Report]:
+    """Takes back the reports of the inner failures that an attempt has failed of."""
+    if isinstance(outcome, Reading):
+        envelope, behind = outcome.error, []
+    else:
+        attached = attached_envelope(outcome)
+        envelope = None if attached is None else dict(attached)
+        behind = [outcome, outcome.__context__, *causes_of(outcome)]
+    taken = []
+    for report, raised in _drained(scope):
+        is_behind = raised is not None and any(raised is each for each in behind)
+        if is_behind or envelope in (report.envelope, json.loads(dumps(report.envelope))):
+            taken.append(report)
+        else:
+            _send(report, raised)
+    return taken
+
+
+def _send_unreported(scope: Scope) -> None:
+    for report, raised in _drained(scope):
+        _send(report, raised)
+
+
+def _drained(scope: Scope) -> Iterator[tuple[Report, BaseException | None]]:
+    """Each report once, though calls in several threads may be asking."""
+    while scope.unreported:
+        try:
+            entry = scope.unreported.pop(0)
+        except IndexError:
+            return
+        yield entry
+
+
+def _send(report: Report, raised: BaseException | None) -> None:
+    if raised is not None:
+        _reported[id(raised)] = raised
+    with outside_any_call():
+        publish(report, final=True)
