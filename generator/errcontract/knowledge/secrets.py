@@ -1,69 +1,199 @@
-"""What the runtimes know about the names and shapes of secrets."""
+"""What the runtimes know about the shapes of secrets.
+
+Each pattern means the same in Python and JavaScript, and takes linear time. That is why spaces are
+spelled out, as JavaScript's class of them is wider, and why every lookahead has a bound.
+"""
 
 from errcontract.contract import Json
+from errcontract.knowledge.secret_names import VOCABULARY
 
-_SECRET_WORDS = (
-    "passw(?:or)?d|passphrase|secret|credentials?|authorization|cookie|signature"
-    "|(?:api|access|secret|private|subscription)[-_]?key"
-    "|(?<!page)(?<!page[-_])(?<!next)(?<!next[-_])(?<!tion)(?<!tion[-_])token"
-)
+_SPACE = r" \t-\r"
+_GAP = "[ \\t]{0,4}"
+_QUOTE = r"""\\{0,3}["']"""
+_END = r"""\\"'<>`""" + _SPACE  # What ends a value that has no quotes.
+_WORD_START = r"(?<![A-Za-z0-9])"
 
-# Patterns that mean the same in Python and JavaScript, ignoring case, and run in linear time.
-# In each of the text patterns, group 1 stays and the rest of the match is the secret. Each
-# has clues, one of which is in any match: Python looks for those first, as that is far quicker.
-_SECRET_KEY = rf"(?:{_SECRET_WORDS}|^auth|^pwd)$"
-_HEADER_CLUES = "authorization cookie"
-_WORD_CLUES = f"{_HEADER_CLUES} pass pwd secret credential signature key token"
-_SECRET_TEXTS = {
-    "the user and password in a URL": (r"(://)[^\s/\"'<>]{1,512}(?=@)", "://"),
-    "a key in a URL's query": (
-        r"([?&](?:key|sig|auth|code|jwt|pass|pwd|appid)=)[^\s&#\"'<>]+",
-        "=",
+
+def _either(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+def _row(
+    lead: str, secret: str, clues: str, *, secrecy: str = "always", exact_case: bool = False
+) -> dict[str, Json]:
+    """A row as `_base/secret_names.py` describes it."""
+    pattern = f"({lead})({secret})"
+    return {
+        "pattern": pattern,
+        "exact_case": exact_case,
+        "secrecy": secrecy,
+        "clues": clues.split(),
+    }
+
+
+def _tokens(prefixes: str, body: str) -> dict[str, Json]:
+    clues = prefixes.lower()
+    prefix = _either(prefixes.replace(".", r"\."))
+    return _row(r"(?<![\w-])", prefix + body, clues, exact_case=True)
+
+
+_SCHEMES = "basic bearer token apikey api-key key bot negotiate ntlm ssws"
+_USER = rf"[^/:@\[{_END}]{{0,128}}"
+_PATTERNS = {
+    "a private key": _row(
+        "-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----",
+        r"(?=[\\\r\n]| ?[A-Z0-9+/]{16}| Proc-Type)[^-]*(?:-(?!----)[^-]*)*",
+        "-----begin",
     ),
-    "a header with its value in quotes": (
-        r"((?:authorization|cookie)\\?[\"']?\s{0,4}[:=,]\s{0,4}b?\\?[\"'])[^\"'\\\r\n]+",
-        _HEADER_CLUES,
+    "the user and password in a URL": _row(
+        "://",
+        # A password may hold `/`, `?` or `#`, but digits before one of those are a port.
+        rf"{_USER}(?:@{_USER})?:(?!\d{{1,5}}[/?#])"
+        rf"(?:[^/{_END}]{{1,256}}|[^@{_END}]{{1,256}})(?=@)",
+        "@",
     ),
-    "a header, to the end of its line": (
-        r"((?:authorization|cookie)\s{0,4}[:=])(?!\s{0,4}b?\\?[\"'])[^\r\n]+",
-        _HEADER_CLUES,
+    "a token as the user in a URL": _row("://", f"{_USER}(?=@)", "@", secrecy="if_random"),
+    "the password in an Oracle address": _row(
+        r"jdbc:oracle:\w{1,8}:\w{1,64}/", f"[^@{_END}]+", "jdbc"
     ),
-    "a secret's name, then a value in double quotes": (
-        rf"((?:{_SECRET_WORDS})\\?[\"']?\s{{0,4}}[:=]\s{{0,4}}b?\\?\")[^\"\r\n]+",
-        _WORD_CLUES,
+    "a key in a URL's query": _row(
+        f"[?&]{_either('key sig signature auth appid hmac')}=",
+        rf"(?![\w/-]{{1,200}}\.[a-z]{{2,4}}\b)[^&#{_END}]+",
+        "key= sig= signature= auth= appid= hmac=",
     ),
-    "a secret's name, then a value in single quotes": (
-        rf"((?:{_SECRET_WORDS})[\"']?\s{{0,4}}[:=]\s{{0,4}}b?')[^'\r\n]+",
-        _WORD_CLUES,
+    "a one-time code in a URL's query": _row(
+        "[?&](?:code|ticket)=", rf"(?=[^&#{_END}]{{0,64}}\d)[^&#{_END}]{{6,}}", "code= ticket="
     ),
-    "a secret's name, then a bare value": (
-        rf"((?:{_SECRET_WORDS}|pwd)=|(?:password|api[-_]?key|[-_]token|[-_]secret): )"
-        r"[^\s&;\"'\\]+",
-        _WORD_CLUES,
+    "a key in a URL within a URL": _row(
+        rf"%(?:3F|26)\w{{0,20}}{_either('token secret password key sig signature')}%3D",
+        f"[^%&{_END}]+",
+        "%3d",
     ),
-    "a bearer token": (r"(\bbearer )(?=[\w.~+/=-]{0,64}[\d._-])[\w.~+/=-]{6,}", "bearer"),
-    "a token with a vendor's prefix": (
-        r"(^|[^\w-])(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|xox[abprs]-|AIza)[\w-]{16,}",
-        "sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ xox aiza",
+    "the address of a webhook or a bot": _row(
+        r"hooks\.slack\.com/\w{1,16}/|/api/webhooks/\d{1,24}/|/bot\d{1,16}:",
+        r"[\w/-]{16,}",
+        "hooks /bot",
     ),
-    "an AWS key id or a JSON Web Token": (
-        r"(^|[^\w-])(?:AKIA[a-z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-        "akia eyj",
+    "an Authorization header": _row(
+        f"authorization{_GAP}[:=]{_GAP}{_either(_SCHEMES)} ",
+        f"[^{_END}]+",
+        "authorization",
     ),
-    "a private key": (r"(-----BEGIN [a-z ]{0,20}PRIVATE KEY-----)[\sa-z0-9+/=\\]+", "-----begin"),
+    "an Authorization header with parameters": _row(
+        rf"authorization{_GAP}[:=]{_GAP}[\w-]{{1,32}} ", r"\w{1,32}=[^\r\n]+", "authorization"
+    ),
+    "an Authorization header of another scheme": _row(
+        rf"authorization{_GAP}[:=]{_GAP}[\w-]{{1,32}} ",
+        f"[^{_END}]+",
+        "authorization",
+        secrecy="if_random",
+    ),
+    "a Cookie header": _row(rf"cookie{_GAP}[:=]{_GAP}", r"[\w.-]{1,64}=[^\r\n]+", "cookie"),
+    "a bearer token": _row(
+        r"\b[Bb]earer ",
+        r"(?=[\w.~+/=-]{0,64}(?:\d|[._-]\w|[a-z][A-Z]))[\w.~+/=-]{5,}[\w=]",
+        "bearer",
+        exact_case=True,
+    ),
+    "basic credentials": _row(r"\bbasic ", "[A-Z0-9+/]{12,}={0,2}", "basic", secrecy="if_random"),
+    "a user and password on a command line": _row(
+        rf""" (?:-u|--user|--proxy-user)[ =]["']?[^:{_END}]{{0,64}}:""",
+        rf"(?!//|\d{{1,5}}\b)[^{_END}]+",
+        "-u --proxy-user",
+    ),
+    "a password after -p": _row(
+        r"\b(?:mysql\w{0,8}|mariadb)(?: [^\r\n]{0,200}?)? -p|"
+        r"""\b(?:sshpass|login|mongosh|mongo)(?: [^\r\n]{0,200}?)? -p ?["']?|"""
+        r"""\bredis-cli(?: [^\r\n]{0,200}?)? -a ["']?""",
+        f"[^{_END}]+",
+        "mysql mariadb sshpass login mongo redis-cli",
+        exact_case=True,
+    ),
+    "a password in SQL": _row(
+        r"\b(?:(?:with|encrypted|login) password|identified (?:with \w{1,32} )?by) '",
+        r"[^'\r\n]+",
+        "password identified",
+    ),
+    "a token whose prefix leaves no doubt": _tokens(
+        """
+        sk-ant- sk-proj- sk-svcacct- sk-or- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_
+        ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs-
+        xapp- AIza ya29. GOCSPX- pypi-AgE shpat_ shpss_ shpca_ dop_v1_ doo_v1_ lin_api_ dckr_pat_
+        sq0atp- sq0csp- AGE-SECRET-KEY- ATATT3 sntrys_ sntryu_ glsa_ tskey- xkeysib- sb_secret_
+        """,
+        r"[\w.-]{11,}[\w=-]",
+    ),
+    "a long token whose prefix may start other names": _tokens(
+        """
+        sk- sk_ hf_ npm_ gsk_ xai- pplx- r8_ ntn_ secret_ sbp_ hvs. hvb. SG. dapi nvapi- tvly- pcsk_
+        lsv2_ figd_ PMAK- NRAK- dp.st. dp.pt.
+        """,
+        # Sixteen characters without a break, which are not words in camel case.
+        r"(?=[\w-]{0,12}[A-Za-z0-9]{16})(?![a-z]{0,40}(?:[A-Z][a-z]{2,40}){2,8}\b)"
+        r"[\w.-]{15,}[\w=-]",
+    ),
+    "an AWS key id": _tokens("AKIA ASIA", r"[A-Z0-9]{16}\b"),
+    "a JSON Web Token": _tokens("eyJ", r"[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
 }
 
+_JOINS = {
+    "setting": rf"""(?:{_QUOTE}\]?)?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])){_GAP}""",
+    "record": rf"""{_QUOTE},?{_GAP}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_GAP}[:=]{_GAP}""",
+    "pair": rf"{_QUOTE},{_GAP}(?=b?{_QUOTE})",
+    "element": r">(?=[^<\r\n]{1,4096}</)",
+    "prose": r""" (?:is |was )?(?=["'`]|[^ ]{0,64}\d|[^ ]{12})""",
+}
 
-def _ascii_spaces(pattern: str) -> str:
-    """JavaScript's class of spaces is wider than Python's ASCII one, so it is spelled out."""
-    return pattern.replace(r"\s{", r"[\s]{").replace(r"\s", r" \t-\r")
+_RANDOM = [
+    # Sixteen letters and digits, mixed.
+    rf"{_WORD_START}(?=[A-Za-z]{{0,64}}\d)(?=\d{{0,64}}[A-Za-z])[A-Za-z0-9]{{16}}",
+    # Ten, with digits in two places.
+    rf"{_WORD_START}(?=[A-Za-z]{{0,16}}\d{{1,16}}[A-Za-z]{{1,16}}\d)[A-Za-z0-9]{{10}}",
+    # Case that changes faster than it does between words.
+    r"(?:[a-z]{1,2}[A-Z]{1,3}){4}",
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+]
 
+# What is said in place of a secret: a state, a kind, a placeholder, or the start of a sentence.
+_STATES = """
+    true false null none nil undefined yes no on off n/a empty blank unset missing required optional
+    invalid valid expired revoked incorrect wrong unknown malformed declined denied rejected refused
+    approved granted pending failed ok enabled disabled hidden masked redacted string str
+    digest oauth oauth2 include omit
+"""
+_SENTENCE_STARTS = """
+    is was are has does did must should cannot can't may not no too and or to for in with field flag
+    option argument value expected requires required missing invalid expired incorrect unknown
+    declined denied ensure please input string this
+"""
+_REMARKS = [
+    f"{_either(_STATES + _SCHEMES)}[.,;]?",
+    f"{_either(_SENTENCE_STARTS)}(?: [a-z0-9 ,.'()-]{{1,200}})?",
+    r"<[\w -]{1,64}>|\$\{\w{1,64}\}|\{\{ ?[\w.]{1,64} ?\}\}|your[_-][a-z_-]{1,32}|\[redacted\]?",
+    r"[*.… ]*",
+]
 
 COMMON: dict[str, Json] = {
-    "SECRET_KEY": _SECRET_KEY,
-    "SECRET_PATTERNS": {
-        finds: _ascii_spaces(pattern) for finds, (pattern, _) in _SECRET_TEXTS.items()
+    "VOCABULARY": VOCABULARY,
+    "SECRET_PATTERNS": _PATTERNS,
+    "NAME": r"(?<![\w.%-])([\w.%-]{2,80})",
+    "OPTION": r"(?<![\w.%-])(--?[A-Za-z][\w.-]{1,80}) (?=[^ -])",
+    "JOINS": _JOINS,
+    "VALUES": {
+        "in double quotes, escaped": r'(b?\\{1,3}")([^"\\\r\n]*)',
+        "in double quotes": r'(b?")([^"\\\r\n]*(?:\\.[^"\\\r\n]*)*)',
+        "in single quotes": r"(b?\\?')([^'\\\r\n]*(?:\\[^'][^'\\\r\n]*)*)",
+        "in backticks": r"(`)([^`\r\n]*)",
+        "a list of strings": rf"(\[{_GAP}(?={_QUOTE}))([^\]\r\n]{{1,4096}})",
+        "in braces, as ODBC has it": r"""(\{)([^{}:"'\r\n]{1,256})(?=\};)""",
+        "to the end of a setting or an element": (
+            r"""()([\w!#-%*+./?@^~-][^;=<>&"'\r\n,]{0,64})(?=;\w[\w ]{0,32}=|</)"""
+        ),
+        "bare": rf"()((?![\[{{(])[^&;{_END}]*[^&;,.:)\]}}{_END}])",
     },
+    "RANDOM": "|".join(_RANDOM),
+    "REMARK": "|".join(_REMARKS),
+    "PATH": r"(?:~|\.{1,2})?(?:/[\w.@ -]{1,128}){1,32}/?|[A-Za-z]:\\[\w.\\ -]{1,256}",
 }
-PYTHON: dict[str, Json] = {"SECRET_CLUES": [clues.split() for _, clues in _SECRET_TEXTS.values()]}
-TYPESCRIPT: dict[str, Json] = {"SECRET_TEXTS": []}
+PYTHON: dict[str, Json] = {}
+TYPESCRIPT: dict[str, Json] = {}

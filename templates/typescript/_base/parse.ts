@@ -1,7 +1,7 @@
 /** Reads JSON text, and as much as can be trusted of JSON text that breaks off. */
 
 import type { JsonObject } from "./json-values.js";
-import { lengthOf } from "./text.js";
+import { lengthOf, matchAt } from "./text.js";
 
 // A string may lack its closing quote, so that the search never starts again inside one.
 const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
@@ -74,9 +74,4 @@ function endOfValue(text: string, start: number): number {
     depth += Number("[{".includes(token[0])) - Number("]}".includes(token[0]));
   } while (depth > 0);
   return position;
-}
-
-function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
-  pattern.lastIndex = position;
-  return pattern.exec(text);
 }

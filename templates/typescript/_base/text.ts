@@ -28,3 +28,9 @@ export function loose(name: string): string {
 export function before(text: string, separator: string): string {
   return text.split(separator, 1)[0] ?? "";
 }
+
+/** The first match of a global or sticky pattern, from a position on. */
+export function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
+  pattern.lastIndex = position;
+  return pattern.exec(text);
+}

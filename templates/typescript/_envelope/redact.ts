@@ -1,93 +1,192 @@
-/** Takes secrets out of an envelope, and leaves it valid. */
+/** Takes secrets out of JSON data, and leaves it valid. */
 
 import { fits } from "../_base/checks.js";
 import {
   type JsonObject,
+  asText,
   entries,
   get,
+  has,
   isArray,
   isEmpty,
   isObject,
   same,
 } from "../_base/json-values.js";
 import type { Rule } from "../_base/rows.js";
+import { wordsOf } from "../_base/secret-names.js";
 import { lengthOf, loose } from "../_base/text.js";
 import { SENSITIVE } from "../_tables/contract.js";
-import * as secrets from "../_tables/secrets.js";
+import {
+  REDACTED,
+  isPath,
+  isRandom,
+  isSecret,
+  isSecretInPair,
+  names,
+  withoutSecrets,
+} from "./secret-text.js";
 
-const REDACTED = "[redacted]";
 const SENSITIVE_KEYS = new Set(SENSITIVE.map(loose));
-const SECRET_KEY = new RegExp(secrets.SECRET_KEY, "i");
-const SECRET_PATTERNS = [...secrets.SECRET_PATTERNS.values()].map((each) => new RegExp(each, "gi"));
+const NAMING_WORDS = ["name", "key", "header", "field", "variable"];
 const MAX_ECHOES = 32;
 const SHORTEST_ECHO = 5;
+/** A word, a number or a date. */
+const COMMON = /^(?:[A-Za-z]{1,14}|[0-9 .,:+TZ-]{1,32})$/;
 
-/** Text without the credentials in URLs, headers, assignments and well-known token shapes. */
+/** Text without the credentials in URLs, headers, settings and well-known token shapes. */
 export function redactText(text: string): string {
-  return SECRET_PATTERNS.reduce((rest, pattern) => rest.replace(pattern, `$1${REDACTED}`), text);
+  return withoutSecrets(text, []);
 }
 
 /** A copy of JSON data without its secrets, wherever else they are repeated in it. */
 export function redact(value: unknown, rule: Rule = {}): unknown {
-  const redactor = new Redactor(redactText);
-  const first = redactor.walk(value, rule);
-  const echoes = [...redactor.hidden].slice(0, MAX_ECHOES);
-  if (echoes.length === 0) return first;
-  echoes.sort((a, b) => lengthOf(b) - lengthOf(a));
-  const silence = (text: string): string =>
-    echoes.reduce((rest, echo) => rest.replaceAll(echo, REDACTED), text);
-  return new Redactor(silence).walk(first, rule);
+  return new Redactor().redact(value, rule);
 }
 
-/** Hides secret members, noting what they held, and puts every other string through `clean`. */
-class Redactor {
-  readonly hidden = new Set<string>();
-  readonly #clean: (text: string) => string;
+/** Hides secrets and notes them, so that it can then hide their echoes. */
+export class Redactor {
+  readonly #declared: string[] = [];
+  readonly #guessed: string[] = [];
 
-  constructor(clean: (text: string) => string) {
-    this.#clean = clean;
+  /** A copy of a value without its own secrets, or those of any value before it. */
+  redact(given: unknown, rule: Rule): unknown {
+    const value = this.#hidden(given, rule);
+    const declared = this.#declared.filter(canEcho);
+    const guessed = [...new Set(this.#guessed)].flatMap(distinctive);
+    if (declared.length + guessed.length === 0) return value;
+    const every = longestFirst([...declared, ...guessed]);
+    return withoutEchoes(value, rule, longestFirst(declared), every);
   }
 
-  walk(value: unknown, rule: Rule): unknown {
+  #hidden(value: unknown, rule: Rule): unknown {
     if (rule.enum) return value;
-    if (typeof value === "string") return this.#clean(value);
-    if (!isArray(value)) return isObject(value) ? this.#object(value, rule) : value;
-    const [name, content] = value;
-    const isHeader = value.length === 2 && typeof name === "string" && isEmpty(rule);
-    if (isHeader && SECRET_KEY.test(name)) return [name, this.#hide(content)];
-    return value.map((item) => this.walk(item, rule.items ?? {}));
+    if (typeof value === "string") return withoutSecrets(value, this.#guessed);
+    if (isArray(value)) return this.#items(value, rule);
+    if (!isObject(value)) return value;
+    return rebuilt(value, rule, (key, inner) => this.#member(value, key, inner, rule));
   }
 
-  #hide(value: unknown): string {
-    if (isArray(value) || isObject(value)) {
-      for (const item of Object.values(value)) this.#hide(item);
-    } else if (typeof value === "string" || typeof value === "number") {
-      const text = String(value);
-      if (lengthOf(text) >= SHORTEST_ECHO && !REDACTED.includes(text)) this.hidden.add(text);
+  /** A list may be a header's name and value, or the words of a command. */
+  #items(items: unknown[], { items: inner = {}, sensitive }: Rule): unknown[] {
+    const mayGuess = !inner.enum && sensitive !== false;
+    return items.map((item, index) =>
+      mayGuess && followsSecretName(items, items[index - 1], item)
+        ? this.#guess(item)
+        : this.#hidden(item, inner),
+    );
+  }
+
+  #member(record: JsonObject, key: string, rule: Rule, outer: Rule): unknown {
+    const item = get(record, key);
+    if (item === null) return null;
+    const hasSensitiveName =
+      isEmpty(rule) && SENSITIVE_KEYS.has(loose(key)) && typeof item !== "boolean";
+    if (isSensitive(rule) || hasSensitiveName) {
+      for (const each of leaves(item)) this.#declared.push(each);
+      return REDACTED;
+    }
+    const inherited = has(outer.properties, key) ? undefined : outer.sensitive;
+    if (rule.enum || (rule.sensitive ?? inherited) === false) return this.#hidden(item, rule);
+    const secrecy = names.secrecy(nameOf(key, record));
+    if (secrecy === "never" || (secrecy === "if_random" && isObject(item))) {
+      return this.#hidden(item, rule);
+    }
+    const isFound = leaves(item).some((each) => isSecret(each, secrecy));
+    return isFound ? this.#guess(item) : this.#hidden(item, rule);
+  }
+
+  /** Hides what is taken for a secret. Of a structure, only some parts are secrets. */
+  #guess(value: unknown): string {
+    if (typeof value === "string") {
+      this.#guessed.push(value);
+    } else if (isArray(value) || isObject(value)) {
+      this.#hidden(value, {});
+      for (const each of leaves(value).filter(isRandom)) this.#guessed.push(each);
     }
     return REDACTED;
   }
-
-  #object(value: JsonObject, rule: Rule): JsonObject {
-    const result: [string, unknown][] = [];
-    for (const [key, item] of entries(value)) {
-      const declared = get(rule.properties, key);
-      const inner = declared ?? (rule.additionalProperties || {});
-      const secret = declared
-        ? isSensitive(inner) || (!inner.enum && SECRET_KEY.test(key))
-        : isEmpty(inner) && (SENSITIVE_KEYS.has(loose(key)) || SECRET_KEY.test(key));
-      const harmless = item === null || (typeof item === "boolean" && !isSensitive(inner));
-      const shown = secret && !harmless ? this.#hide(item) : this.walk(item, inner);
-      if (isEmpty(inner) || same(shown, item) || fits(shown, inner)) {
-        result.push([!declared && key.includes("://") ? redactText(key) : key, shown]);
-      } else if (rule.required?.includes(key)) {
-        result.push([key, "placeholder" in inner ? inner.placeholder : shown]);
-      }
-    }
-    return Object.fromEntries(result);
-  }
 }
 
-function isSensitive(rule: Rule): boolean {
-  return rule.sensitive ?? (rule.items !== undefined && isSensitive(rule.items));
+function followsSecretName(items: unknown[], before: unknown, item: unknown): boolean {
+  if (typeof before !== "string" || typeof item !== "string") return false;
+  if ((items.length === 2 || before.startsWith("-")) && isSecretInPair(before, item)) return true;
+  if (!before.startsWith("-") || before.length > 20) return false;
+  // Some options, such as -p, mean a password only to some programs.
+  const program = items.slice(0, 2).filter((each) => typeof each === "string");
+  const command = [...program.map((each) => String(each).slice(0, 20)), before, item].join(" ");
+  return redactText(item) === item && !redactText(command).endsWith(item);
+}
+
+/** The name of a member's value: its key, or NAME in `{"name": NAME, "value": ...}`. */
+function nameOf(key: string, record: JsonObject): string {
+  if (!/(?:[Vv]alue|VALUE)$/.test(key) || Object.keys(record).length > 8) return key;
+  for (const [other, name] of entries(record)) {
+    if (typeof name === "string" && NAMING_WORDS.includes(wordsOf(other).at(-1) ?? "")) {
+      return names.secrecy(name) === "never" ? key : name;
+    }
+  }
+  return key;
+}
+
+/** The strings and numbers in a value, as text. */
+function leaves(value: unknown): string[] {
+  if (isArray(value) || isObject(value)) return Object.values(value).flatMap(leaves);
+  return typeof value === "string" || typeof value === "number" ? [asText(value)] : [];
+}
+
+/** A record with each member changed. One that then breaks its rule goes, unless required. */
+function rebuilt(
+  record: JsonObject,
+  rule: Rule,
+  change: (key: string, inner: Rule) => unknown,
+): JsonObject {
+  const result: [string, unknown][] = [];
+  for (const [key, item] of entries(record)) {
+    const declared = get(rule.properties, key);
+    const inner = declared ?? (rule.additionalProperties || {});
+    const changed = change(key, inner);
+    if (isEmpty(inner) || same(changed, item) || fits(changed, inner)) {
+      result.push([!declared && key.length >= 16 ? redactText(key) : key, changed]);
+    } else if (rule.required?.includes(key)) {
+      result.push([key, "placeholder" in inner ? inner.placeholder : changed]);
+    }
+  }
+  return Object.fromEntries(result);
+}
+
+function canEcho(text: string): boolean {
+  return lengthOf(text) >= SHORTEST_ECHO && !REDACTED.includes(text);
+}
+
+/** A guessed secret and its parts, without those that ordinary text may hold too. */
+function distinctive(secret: string): string[] {
+  const parts = secret.slice(0, 4096).split(/[ :;=]/);
+  const password = secret.includes(":") ? secret.slice(secret.indexOf(":") + 1) : "";
+  const echoes = [secret, password, ...parts.filter(isRandom)];
+  return echoes.filter((each) => canEcho(each) && !isCommon(each));
+}
+
+function isCommon(text: string): boolean {
+  return isPath(text) || (COMMON.test(text) && !isRandom(text));
+}
+
+function longestFirst(echoes: string[]): string[] {
+  return [...new Set(echoes)].slice(0, MAX_ECHOES).sort((a, b) => lengthOf(b) - lengthOf(a));
+}
+
+/** A field that is declared not to be sensitive loses only the echoes of those that are. */
+function withoutEchoes(value: unknown, rule: Rule, declared: string[], every: string[]): unknown {
+  if (rule.enum) return value;
+  const echoes = rule.sensitive === false ? declared : every;
+  const within = (item: unknown, inner: Rule = {}): unknown =>
+    withoutEchoes(item, inner, declared, echoes);
+  if (isArray(value)) return value.map((item) => within(item, rule.items));
+  if (isObject(value)) return rebuilt(value, rule, (key, inner) => within(get(value, key), inner));
+  if (typeof value !== "string") return value;
+  return echoes.reduce((rest, echo) => rest.replaceAll(echo, REDACTED), value);
+}
+
+/** Whether the spec marks a field, or its items, as sensitive. */
+export function isSensitive(rule: Rule): boolean {
+  return rule.sensitive === true || (rule.items !== undefined && isSensitive(rule.items));
 }

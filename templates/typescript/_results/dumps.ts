@@ -1,10 +1,10 @@
 /** An envelope as the text that is sent: redacted, within the budget, routing fields first. */
 
-import { entries, get, has, isObject, toJson } from "../_base/json-values.js";
+import { entries, get, isObject, toJson } from "../_base/json-values.js";
 import type { Role, Rule } from "../_base/rows.js";
 import { lengthOf } from "../_base/text.js";
 import { fitMembers } from "../_base/truncation.js";
-import { redact } from "../_envelope/redact.js";
+import { redactEnvelope, sendingRule } from "../_envelope/outgoing.js";
 import { amended, repair } from "../_envelope/repair.js";
 import {
   type Envelope,
@@ -15,7 +15,6 @@ import {
   respelled,
   wire,
 } from "../_envelope/roles.js";
-import { ruleFor } from "../_envelope/validate.js";
 import { POLICY, ROLES } from "../_tables/contract.js";
 import { ROUTING_ROLES } from "../_tables/decisions.js";
 import { failureIn } from "./read.js";
@@ -39,9 +38,8 @@ const OTHER_KEYS = "*";
  * It takes an envelope or a ToolFailure.
  */
 export function dumps(envelope: unknown): string {
-  const given = asEnvelope(envelope);
-  const rule = pinned(given);
-  const whole = Object.fromEntries(ordered(redact(given, rule) as Envelope));
+  const whole = Object.fromEntries(ordered(redactEnvelope(asEnvelope(envelope))));
+  const rule = sendingRule(whole);
   let text = encode(whole);
   for (let room = POLICY.max_chars; lengthOf(text) > POLICY.max_chars && room > 0;) {
     text = encode(cut(whole, room, rule));
@@ -59,20 +57,6 @@ export function asEnvelope(value: unknown): Envelope {
     throw new TypeError("this is not a failure, so it has no envelope");
   }
   return repair(fields).envelope;
-}
-
-/** The envelope's rule, with the fields that route it pinned to their values. */
-function pinned(envelope: Envelope): Rule {
-  const rule = ruleFor(byRole(envelope).code);
-  const pins = entries(envelope)
-    .filter(([name, value]) => hasRole(name, ROUTING_ROLES) && lengthOf(String(value)) < 200)
-    .map(([name, value]): [string, Rule] => [name, { enum: [value] }]);
-  const message = has(envelope, ROLES.message) ? [ROLES.message] : [];
-  return {
-    ...rule,
-    properties: { ...rule.properties, ...Object.fromEntries(pins) },
-    required: [...(rule.required ?? []), ...pins.map(([name]) => name), ...message],
-  };
 }
 
 function ordered(envelope: Envelope): [string, unknown][] {

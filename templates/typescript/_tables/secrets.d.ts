@@ -1,7 +1,29 @@
-/** How secrets are recognised. The patterns ignore case. */
+/** What is known about the names and shapes of secrets. */
 
-/** Fits the name of a member whose value is a secret. */
-export const SECRET_KEY: string;
+import type { SecretPattern, Vocabulary } from "../_base/secret-names.js";
 
-/** Patterns by what they find. Group 1 stays, and the rest of the match is the secret. */
-export const SECRET_PATTERNS: ReadonlyMap<string, string>;
+export const VOCABULARY: Vocabulary;
+
+/** By what they find. */
+export const SECRET_PATTERNS: ReadonlyMap<string, SecretPattern>;
+
+/** A name in text, as group 1. */
+export const NAME: string;
+
+/** An option of a command line, as group 1, and the space before its value. */
+export const OPTION: string;
+
+/** The ways to join a name to a value in text. The first that fits is taken. */
+export const JOINS: ReadonlyMap<string, string>;
+
+/** The ways to write a value in text. Group 1 opens it, and group 2 is the value. */
+export const VALUES: ReadonlyMap<string, string>;
+
+/** Found in text that a machine made up, such as a token or a hash. */
+export const RANDOM: string;
+
+/** All of what is said in place of a secret, in any case: "missing", "must be longer". */
+export const REMARK: string;
+
+/** All of a file's path. */
+export const PATH: string;

@@ -1,0 +1,93 @@
+"""The words by which a name is judged to be a secret's. `_base/secret_names.py` applies them."""
+
+from errcontract.contract import Json
+
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+def _phrases(before: str, last: str) -> list[str]:
+    """Each word of `before`, followed by `last`. `^` stands for the start of a name."""
+    return [f"{word} {last}" for word in before.split()]
+
+
+_VENDORS = """
+    openai anthropic gemini google azure aws stripe sendgrid mailgun twilio github gitlab slack
+    notion supabase firebase algolia datadog groq mistral cohere openrouter
+"""
+
+# Secret whatever the value, even a short number.
+_ALWAYS = _words("password passwd passphrase passcode pw pswd cvv cvc otp totp mnemonic")
+
+# Secret unless the value is a small number or a path.
+_USUALLY = [
+    *_words("secret token credential cred authorization cookie jwt bearer psk pass pwd"),
+    *_words("sessionid jsessionid phpsessid storepass"),
+    *_phrases(
+        """
+        api access secret private priv signing sign encryption decryption crypto cipher master root
+        license licence subscription account hmac aes rsa ssh tls ssl gpg pgp jwt auth session app
+        application consumer client server service role shared preshared deploy admin write
+        webhook function functions storage recovery activation security developer integration
+        """
+        + _VENDORS,
+        "key",
+    ),
+    *_phrases("access refresh api auth session bearer id oauth secret", "tokens"),
+    *_phrases("^ basic digest proxy http smtp redis registry x", "auth"),
+    *_phrases("^ card user account sim atm security login new old current", "pin"),
+    *_phrases("amz goog hub stripe slack webhook hmac request", "signature"),
+    *_phrases("recovery backup auth verification security mfa fa otp totp pin access", "code"),
+    *_phrases("seed recovery secret pass", "phrase"),
+    *_phrases("github gitlab azure devops", "pat"),
+    *["card number", "code verifier", "client assertion", "security answer", "pass word"],
+]
+
+# Secret only if the value looks random: these are as often the names of ordinary things.
+_IF_RANDOM = _words("key tokens auth signature sig session pat sas assertion")
+
+_NEVER = [
+    "^ key",
+    *_phrases(
+        """
+        page next prev previous last start continuation continue pagination paging cursor sync
+        delta resume marker scroll request idempotency change lock eos bos pad unk sep cls mask
+        stop special first input output unexpected unknown such design base quote native
+        """,
+        "token",
+    ),
+    *_phrases(
+        """
+        idempotency idempotence public pub publishable primary foreign unique duplicate sort range
+        partition hash row shard cache s object file blob routing message dedup deduplication issue
+        project translation lookup index group entity record item site host start evaluated such
+        """,
+        "key",
+    ),
+    *_phrases("by com over under sur tres low high band first second render", "pass"),
+    *_phrases("boarding day season bus rail ski gym guest annual forward backward", "pass"),
+    *_phrases("card prior payment work travel", "authorization"),
+    *_phrases("checkout chat", "session"),
+    # A name that ends in one of these says something about a secret, and does not hold it.
+    *_words("""
+        id name type kind url uri endpoint path file dir ref arn address symbol count limit length
+        size usage policy status state error message method algorithm version fingerprint digest
+        prefix hint scope owner at time date expiry
+    """),
+]
+
+VOCABULARY: dict[str, Json] = {
+    "always": _ALWAYS,
+    "usually": _USUALLY,
+    "if_random": _IF_RANDOM,
+    "never": _NEVER,
+    "fillers": _words("""
+        value val string str json data raw plain plaintext content contents bytes hex b base pem
+        hash hashed encrypted enc header confirm confirmation again old new current primary
+        secondary prod production dev test staging live v
+    """),
+    "prepositions": ["per", "for", "of"],
+    "openers": _words("is has no num max min total show allow require requires"),
+    "endings": ["password", "passwd", "secret", "token", "key", "pass", "pwd"],
+}
