@@ -53,7 +53,7 @@ export class ToolFailure extends Error {
 
   /** The facts that belong to the failure's code. Empty if it has none. */
   get details(): unknown {
-    return byRole(this.envelope as Envelope).details ?? {};
+    return byRole(this.envelope as unknown as Envelope).details ?? {};
   }
 }
 

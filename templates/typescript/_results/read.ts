@@ -2,13 +2,15 @@
 
 import { type JsonObject, has, isArray, isEmpty, isError, isObject } from "../_base/json-values.js";
 import { describe } from "../_classify/causes.js";
+import { hasUnflaggedMatch } from "../_classify/matches.js";
+import { classifyProse, classifyUnflagged } from "../_classify/prose.js";
 import { withUnknownEffect } from "../_envelope/effects.js";
 import { stored } from "../_envelope/marks.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
-import { type Failure, amended, repair } from "../_envelope/repair.js";
-import { type Envelope, byRole, typed, wire } from "../_envelope/roles.js";
+import { type Failure, amended, repair, withoutRetry } from "../_envelope/repair.js";
+import { type Envelope, byRole, claims, typed, wire } from "../_envelope/roles.js";
 import { idempotence, isOpaque } from "../_envelope/tools.js";
-import { unwrap } from "../_envelope/unwrap.js";
+import { type Found, unwrap } from "../_envelope/unwrap.js";
 import { ROLES } from "../_tables/contract.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 
@@ -69,9 +71,15 @@ function isThrown(result: unknown): result is Error {
 
 function returned(result: unknown, tool?: string, idempotent?: boolean): Outcome {
   const opaque = isOpaque(tool);
-  const found = unwrap(result, false, { opaque });
+  let found = unwrap(result, false, { opaque });
+  if (!found.failure && found.text && !opaque && hasUnflaggedMatch(tool)) {
+    const matched = classifyUnflagged(found.text, tool, idempotent);
+    if (matched) found = { failure: matched, structured: true, inText: true };
+  }
   if (!found.failure) return isNothing(found.data) ? "empty" : "ok";
-  const failure = repair(found.failure);
+  const failure = found.structured
+    ? repair(found.failure)
+    : classified(found.failure, found, tool, idempotent);
   let { envelope } = failure;
   if (found.beside) envelope = withPartialResults(envelope, found.beside);
   // The part that was lost may have warned of an effect, and what stands beside shows one.
@@ -89,6 +97,22 @@ function isNothing(data: unknown): boolean {
   } catch {
     return false;
   }
+}
+
+/** The envelope for a failure that came without one, by what its text says. */
+function classified(
+  failure: JsonObject,
+  found: Found,
+  tool?: string,
+  idempotent?: boolean,
+): Failure {
+  const guess = classifyProse(found.text ?? "", tool, found.rpcCode, idempotent);
+  if (!guess) return repair(failure);
+  const { message, retryable = true } = claims(failure);
+  // Where the text is a whole JSON object, the message in it says more.
+  const words = message === found.text ? {} : wire({ message });
+  const { envelope, setAside } = repair({ ...failure, ...guess, ...words });
+  return { envelope: retryable === true ? envelope : withoutRetry(envelope), setAside };
 }
 
 /** A failure that also has what its record said, which is often the id of what was made. */

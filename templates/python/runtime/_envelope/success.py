@@ -8,7 +8,6 @@ from .._tables.contract import SUCCESS, SUCCESS_KEYWORDS
 from .roles import wire
 
 check_success = checker(SUCCESS)
-_check = check_success
 
 
 def success(data: object, /, **fields: object) -> dict[str, Any]:

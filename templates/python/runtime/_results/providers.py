@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
-from .._base.parse import json_or_text as json_or_text
+from .._base.parse import json_or_text
 from .._base.rows import Rule
 from .._envelope.repair import repair
 from .._envelope.roles import FIELDS, Envelope, wire

@@ -3,17 +3,16 @@
 from typing import Any, Literal, cast
 
 from .._base.json_values import encode
+from .._classify.matches import has_unflagged_match
 from .._envelope.effects import with_unknown_effect
 from .._envelope.raised import attached_envelope
-from .._envelope.repair import amended, repair
-from .._envelope.roles import Envelope, by_role, wire
+from .._envelope.repair import Repaired, amended, repair, without_retry
+from .._envelope.roles import Envelope, by_role, unchecked_by_role, wire
 from .._envelope.tools import idempotence, is_opaque
-from .._envelope.unwrap import is_empty, unwrap
+from .._envelope.unwrap import Found, is_empty, unwrap
 from .._tables.contract import ROLES
 
 Kind = Literal["ok", "empty", "error"]
-
-_is_empty = is_empty
 
 
 class Reading:
@@ -67,9 +66,17 @@ def _raised(error: BaseException, tool: str | None, idempotent: bool | None) -> 
 def _returned(result: object, tool: str | None, idempotent: bool | None) -> Reading:
     opaque = is_opaque(tool)
     found = unwrap(result, opaque=opaque, skim=True)
+    if found.failure is None and found.text and not opaque and has_unflagged_match(tool):
+        from .._classify.prose import classify_unflagged
+
+        if matched := classify_unflagged(found.text, tool, idempotent=idempotent):
+            found = Found(matched, written=matched, in_text=True)
     if found.failure is None:
         return Reading("empty" if is_empty(found.data) else "ok")
-    error, set_aside = repair(found.failure)
+    if found.structured:
+        error, set_aside = repair(found.failure)
+    else:
+        error, set_aside = _classified(found.failure, found, tool, idempotent)
     if found.beside:
         error = _with_partial_results(error, found.beside)
     # The part that was lost may have warned of an effect, and what stands beside shows one.
@@ -78,6 +85,23 @@ def _returned(result: object, tool: str | None, idempotent: bool | None) -> Read
     reading = Reading("error", error, set_aside)
     reading._in_text = found.in_text
     return reading
+
+
+def _classified(
+    failure: dict[str, Any], found: Found, tool: str | None, idempotent: bool | None
+) -> Repaired:
+    """The envelope for a failure that came without one, by what its text says."""
+    from .._classify.prose import classify_prose  # Slow to import, and data never needs it.
+
+    guess = classify_prose(found.text or "", tool, found.rpc_code, idempotent=idempotent)
+    if guess is None:
+        return repair(failure)
+    claimed = unchecked_by_role(failure)
+    # Where the text is a whole JSON object, the message in it says more.
+    words = {} if claimed.get("message") == found.text else wire(message=claimed.get("message"))
+    error, set_aside = repair(failure | guess | words)
+    denies_retry = claimed.get("retryable", True) is not True
+    return Repaired(without_retry(error) if denies_retry else error, set_aside)
 
 
 def _with_partial_results(error: Envelope, members: dict[str, Any]) -> Envelope:
