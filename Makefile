@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .venv-tools/bin/uv
 UV_VERSION := 0.13.15
+OLD_SDKS := mcp1 oldest-mcp oldest-fastmcp oldest-agents
 WITHOUT_SDKS := tests/spec tests/evolution tests/test_goldens.py tests/test_writing.py \
 	tests/targets/test_models.py tests/conformance/test_pydantic.py
 
@@ -11,7 +12,7 @@ WITHOUT_SDKS := tests/spec tests/evolution tests/test_goldens.py tests/test_writ
 generate: .venv/.package
 	$(BIN)/errcontract generate
 
-test: check .venv-mcp1/.installed node_modules/.installed system-packages
+test: check $(OLD_SDKS:%=.venv-%/.installed) node_modules/.installed system-packages
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # The generator and its Python output, on the oldest dependencies that pyproject.toml allows.
@@ -44,11 +45,12 @@ benchmark: .venv/.package
 	$(BIN)/python benchmarks/audit.py
 	$(BIN)/python benchmarks/hook.py
 
+COMPILE := $(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal
 lock: $(UV)
-	$(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal \
-		pyproject.toml requirements/dev.in -o requirements/dev.txt
-	$(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal \
-		requirements/mcp1.in -o requirements/mcp1.txt
+	for name in dev oldest-agents; do \
+		$(COMPILE) pyproject.toml requirements/$$name.in -o requirements/$$name.txt || exit; done
+	for name in mcp1 oldest-mcp oldest-fastmcp; do \
+		$(COMPILE) requirements/$$name.in -o requirements/$$name.txt || exit; done
 
 $(UV):
 	$(PYTHON) -m venv .venv-tools
@@ -63,9 +65,11 @@ $(UV):
 	$(UV) pip install -q --python .venv --compile-bytecode -r requirements/dev.txt
 	touch $@
 
-.venv-mcp1/.installed: requirements/mcp1.txt | $(UV)
-	$(UV) venv -q --allow-existing --python .venv-tools/bin/python .venv-mcp1
-	$(UV) pip install -q --python .venv-mcp1 --compile-bytecode -r requirements/mcp1.txt
+# Old versions of an SDK cannot share an environment with the new one.
+.venv-%/.installed: requirements/%.txt | $(UV)
+	$(UV) venv -q --allow-existing --python .venv-tools/bin/python $(@D)
+	$(UV) pip install -q --python $(@D) --compile-bytecode -r $<
+	$(if $(filter oldest-agents,$*),$(UV) pip install -q --python $(@D) --no-deps -e .)
 	touch $@
 
 node_modules/.installed: package.json package-lock.json
