@@ -5,6 +5,7 @@ import importlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from itertools import count
@@ -38,6 +39,14 @@ def public(name):
     path = Path(os.environ.get("ERRCONTRACT_PUBLIC_DATA", ROOT.parent / "shared/public"), name)
     if not path.exists():
         pytest.skip(f"other projects' data is not distributed with this one: {name}")
+    return path
+
+
+def program(name):
+    """The path of a program. Without it the test skips, or in CI fails."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return path
 
 
@@ -130,7 +139,7 @@ class Built:
 
     @property
     def package(self):
-        (found,) = (self.out / "python").iterdir()
+        (found,) = (each for each in (self.out / "python").iterdir() if each.is_dir())
         return found
 
     def module(self, name=""):

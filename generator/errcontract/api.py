@@ -6,16 +6,14 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from errcontract import embedded, files, output
-from errcontract.contract import Contract, Output
-from errcontract.diagnostics import Error, Finding, Report, SpecError, suggest
+from errcontract import embedded, files, folders, output
+from errcontract.contract import Contract
+from errcontract.diagnostics import Error, Finding, Report, SpecError
 from errcontract.manifest import Owner
 from errcontract.rendering import templates_folder
 from errcontract.spec import read_spec
-from errcontract.targets import DEFAULT_TARGETS, TARGETS, render_target, with_needs
 
 DEFAULT_SPEC = Path("spec/errors.yaml")
-_DEFAULT = Output(Path("generated"), DEFAULT_TARGETS)
 
 
 @dataclass(frozen=True)
@@ -47,19 +45,16 @@ def generate(
     contract = read_spec(Path(spec), report)
     chosen = [targets] if isinstance(targets, str) else list(targets)
     try:
-        outputs = _outputs(contract, out, chosen, force=force)
-        needed = with_needs(name for each in outputs for name in each.targets)
-        rendered = {name: render_target(name, contract, report) for name in needed}
+        outputs = folders.choose(contract, out, chosen, force=force)
+        rendered = folders.render(contract, outputs, report, force=force)
         report.raise_faults()
-        for each in outputs if not check else ():
+        for each in rendered if not check else ():
             each.path.mkdir(parents=True, exist_ok=True)
-        with files.locked(each.path for each in outputs):
+        with files.locked(each.path for each in rendered):
             plans = []
-            for each in outputs:
-                texts = {name: rendered[name] for name in with_needs(each.targets)}
-                owner = Owner(contract.name, _path_from(each.path, spec))
-                owned = texts if chosen else TARGETS
-                plans.append(output.plan(each.path, owner, texts, owned, force=force))
+            for path, texts, owned in rendered:
+                owner = Owner(contract.name, _path_from(path, spec))
+                plans.append(output.plan(path, owner, texts, owned, force=force))
             if not check:
                 _apply(plans)
     except OSError as error:
@@ -83,10 +78,7 @@ def lint(spec: Path) -> list[Finding]:
         contract = read_spec(spec, report)
     except SpecError as error:
         return list(error.findings)
-    for name in with_needs(
-        name for each in contract.outputs or [_DEFAULT] for name in each.targets
-    ):
-        render_target(name, contract, report)
+    folders.render(contract, list(contract.outputs or [folders.DEFAULT]), report)
     return report.findings
 
 
@@ -106,29 +98,6 @@ def init(folder: Path) -> Path:
     with path.open("xb") as file:
         file.write((templates_folder() / "init" / "errors.yaml").read_bytes())
     return path
-
-
-def _outputs(
-    contract: Contract, out: str | os.PathLike[str] | None, chosen: list[str], *, force: bool
-) -> list[Output]:
-    for name in chosen:
-        if name not in TARGETS:
-            raise Error(f"no target is named {name!r}; {suggest(name, TARGETS)}")
-    if out is not None or not contract.outputs:
-        folder = _DEFAULT.path if out is None else Path(out)
-        # An opt-in target that was once asked for is kept up to date with the rest.
-        targets = chosen or [*DEFAULT_TARGETS, *output.targets_in(folder, force=force)]
-        return [Output(folder, tuple(targets))]
-    if not chosen:
-        return list(contract.outputs)
-    listed = {each.path: with_needs(each.targets) for each in contract.outputs}
-    for name in chosen:
-        if not any(name in names for names in listed.values()):
-            raise Error(f"no entry of 'outputs' has the target {name!r}; add it, or give --out")
-    outputs = [
-        Output(path, tuple(n for n in names if n in chosen)) for path, names in listed.items()
-    ]
-    return [each for each in outputs if each.targets]
 
 
 def _path_from(folder: Path, spec: str | os.PathLike[str]) -> str:

@@ -144,7 +144,8 @@ def _is_inside(folder: Path, name: str) -> bool:
 
 def _may_remove(folder: Path, name: str, entry: Entry) -> bool:
     parts = name.split("/")
-    in_place = parts[0] == TARGETS[entry.target].folder and ".." not in parts
+    home = TARGETS[entry.target].folder if entry.target in TARGETS else ""
+    in_place = home in ("", parts[0]) and ".." not in parts
     return in_place and _is_inside(folder, name) and (folder / name).is_file()
 
 

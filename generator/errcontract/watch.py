@@ -1,4 +1,4 @@
-"""Notices when a spec, or a file that it refers to, is saved."""
+"""Notices when a spec, or a file that it needs, is saved."""
 
 import time
 from collections.abc import Iterator
@@ -31,7 +31,10 @@ def _stamps(spec: Path) -> dict[Path, object]:
         return read_file(path)
 
     with suppress(SpecError):
-        read_spec(spec, Report(), read)
+        for output in read_spec(spec, Report(), read).outputs:
+            for folder, _ in output.templates:
+                # A folder's own stamp changes when a file is added to it.
+                seen |= {path: _stamp(path) for path in (folder, *folder.rglob("*"))}
     return seen
 
 

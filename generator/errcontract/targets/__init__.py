@@ -1,13 +1,14 @@
 """The registry of targets. Each turns a contract into files in memory."""
 
 import pkgutil
+import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from errcontract.contract import Contract
 from errcontract.diagnostics import Report
 
-__all__ = ["DEFAULT_TARGETS", "TARGETS", "render_target", "with_needs"]
+__all__ = ["DEFAULT_TARGETS", "TARGETS", "TEMPLATES", "render_target", "with_needs"]
 
 
 class Target(NamedTuple):
@@ -17,6 +18,8 @@ class Target(NamedTuple):
     folder: str
     needs: tuple[str, ...] = ()
     opt_in: bool = False
+    per_folder: bool = False
+    """Whether the function also takes the names of all the targets in the output folder."""
 
 
 TARGETS = {
@@ -39,7 +42,13 @@ TARGETS = {
     "otel": Target("adapters:otel", "python", needs=("runtime",), opt_in=True),
     "testing": Target("testing:render", "python", needs=("runtime",), opt_in=True),
     "loop": Target("loop:render", "python", needs=("runtime",), opt_in=True),
+    "contract": Target("contract:render", "", opt_in=True),
+    "package": Target(
+        "package:render", "", needs=("runtime", "typescript"), opt_in=True, per_folder=True
+    ),
 }
+TEMPLATES = "templates"
+"""Stands for a target in the manifest, over the files that come from the user's own templates."""
 DEFAULT_TARGETS = tuple(name for name, target in TARGETS.items() if not target.opt_in)
 
 
@@ -49,8 +58,11 @@ def with_needs(names: Iterable[str]) -> list[str]:
     return [name for name in TARGETS if name in wanted]
 
 
-def render_target(name: str, contract: Contract, report: Report) -> dict[str, str]:
+def render_target(
+    name: str, contract: Contract, report: Report, beside: Iterable[str] = ()
+) -> dict[str, str]:
     """One target's files, by their paths under the output folder."""
     target = TARGETS[name]
-    files = pkgutil.resolve_name(f"{__name__}.{target.render}")(contract, report)
-    return {f"{target.folder}/{path}": text for path, text in files.items()}
+    render = pkgutil.resolve_name(f"{__name__}.{target.render}")
+    files = render(contract, report, beside) if target.per_folder else render(contract, report)
+    return {posixpath.join(target.folder, path): text for path, text in files.items()}

@@ -38,7 +38,7 @@ _HOMES = {
     "validate": "_envelope.validate",
 }
 """The module of each public name."""
-_TYPING = {"Any", "Literal", "TypedDict", "Unpack"}
+_TYPING = {"Any", "Literal", "NotRequired", "TYPE_CHECKING", "TypedDict", "Unpack"}
 _SET_BY_CLASS = ("flag", "category", "message")
 
 
@@ -55,6 +55,8 @@ class _CodeClass(NamedTuple):
     doc: str
     code: str
     details: list[_Parameter]
+    details_type: str
+    """The name of the TypedDict of its details, if it has any."""
     has_message: bool
     rest: _Parameter
     """The `**` parameter that takes the envelope's fields."""
@@ -110,6 +112,7 @@ def _init(contract: Contract) -> str:
         # A code such as PROBLEM keeps its class's name, and the runtime's type gives way.
         homes={name: home for name, home in _HOMES.items() if name not in classes},
         classes=classes,
+        version=python.string(contract.version or "0.0.0"),
     )
 
 
@@ -134,6 +137,11 @@ def _catalog(contract: Contract) -> str:
         *(each.annotation for each in parameters),
         *(c.rest.annotation for c in codes),
     ]
+    if typed_dicts := _typed_dicts(contract):
+        used += [
+            "TYPE_CHECKING",
+            *(kind for keys in typed_dicts.values() for kind in keys.values()),
+        ]
     return render_template(
         f"{_FOLDER}/_failures/catalog.py.jinja",
         imports=python.imports(("typing", name) for name in python.names_in(used) & _TYPING),
@@ -141,7 +149,25 @@ def _catalog(contract: Contract) -> str:
         free=free,
         categories=categories,
         codes=codes,
+        typed_dicts=typed_dicts,
     )
+
+
+def _typed_dicts(contract: Contract) -> dict[str, dict[str, str]]:
+    """For each object within any code's details, innermost first, the type of each key."""
+    shapes = (shape for error in contract.errors.values() for shape in error.details.walk())
+    return {
+        python.class_name(shape.type_name): {
+            python.string(each.name): _key_type(each) for each in shape.fields
+        }
+        for shape in shapes
+        if shape.type_name
+    }
+
+
+def _key_type(field: Field) -> str:
+    kind = python.annotation(field.shape, named=True)
+    return kind if field.required else f"NotRequired[{kind}]"
 
 
 def _keyword(field: Field) -> _Parameter:
@@ -168,6 +194,7 @@ def _code_class(contract: Contract, error: Error, keywords: set[str]) -> _CodeCl
         doc=python.docstring(error.description or f"The error {error.code}."),
         code=python.string(error.code),
         details=details,
+        details_type=python.class_name(error.details.type_name),
         has_message="message" not in names,
         rest=_Parameter(rest, "", "Any" if names & keywords else "Unpack[_Fields]", False),
     )

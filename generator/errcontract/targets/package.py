@@ -1,0 +1,81 @@
+"""The `package` target: what makes the Python and the TypeScript build and install as packages."""
+
+import re
+from collections.abc import Iterable
+
+from errcontract.contract import Contract
+from errcontract.diagnostics import Report, printable
+from errcontract.knowledge.sdks import OLDEST
+from errcontract.rendering import NOTICE, json_text
+from errcontract.rendering import render as render_template
+
+# Versions that Python's packaging and npm both take.
+_VERSION = re.compile(
+    r"[vV]?(\d{1,15}(?:\.\d{1,15}){0,2})(?:-?(a|alpha|b|beta|rc|dev)\.?(\d{1,15}))?", re.ASCII
+)
+_COMPILER_OPTIONS = {
+    "target": "ES2022",
+    "module": "NodeNext",
+    "lib": ["ES2022", "DOM"],
+    "types": [],
+    "strict": True,
+    "declaration": True,
+    "rootDir": ".",
+    "outDir": "dist",
+}
+
+
+def render(contract: Contract, report: Report, beside: Iterable[str]) -> dict[str, str]:
+    """The manifests. Each target `beside` them that needs a library gets an extra."""
+    name, version = contract.name.strip("_").lower(), _version(contract, report)
+    summary = printable(" ".join(contract.description.split()))
+    pyproject = render_template(
+        "package/pyproject.toml.jinja",
+        notice=NOTICE,
+        name=name,
+        package=contract.name,
+        version=version,
+        summary=json_text(summary).strip(),
+        extras={
+            target: ", ".join(
+                f'"{package}>={oldest}"' for package, oldest in OLDEST[target].items()
+            )
+            for target in beside
+            if target in OLDEST
+        },
+    )
+    npm = {
+        "name": name,
+        "version": version,
+        "description": summary,
+        "type": "module",
+        "types": "./dist/index.d.ts",
+        "main": "./dist/index.js",
+        "exports": {".": {"types": "./dist/index.d.ts", "default": "./dist/index.js"}},
+        "files": ["dist"],
+        "engines": {"node": ">=20"},
+        "scripts": {"build": "tsc", "prepack": "tsc"},
+        "devDependencies": {"typescript": ">=5.8"},
+    }
+    return {
+        "python/pyproject.toml": pyproject,
+        "typescript/package.json": json_text(npm),
+        "typescript/tsconfig.json": json_text(
+            {"compilerOptions": _COMPILER_OPTIONS, "files": ["index.ts"]}
+        ),
+    }
+
+
+def _version(contract: Contract, report: Report) -> str:
+    """The spec's version with all three numbers, as npm demands."""
+    hint = "write 'version: 1.0.0', or one such as 1.0.0-rc.1"
+    if contract.version is None:
+        report.warning("version", contract.at, "with no version, the packages are 0.0.0", hint)
+        return "0.0.0"
+    found = _VERSION.fullmatch(contract.version)
+    if found is None:
+        message = f"{contract.version!r} is not a version that both pip and npm take"
+        report.error("version", contract.at, message, hint)
+        return ""
+    release = ".".join(str(int(each)) for each in [*found[1].split("."), "0", "0"][:3])
+    return f"{release}-{found[2]}.{int(found[3])}" if found[2] else release
