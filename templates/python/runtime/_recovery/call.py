@@ -151,11 +151,6 @@ class Call:
         return failure
 
 
-def is_idempotent(tool: str, annotations: object) -> bool | None:
-    """What the spec says of a tool, or else its own hints."""
-    return idempotence(tool, hints=annotations)
-
-
 def decoded(value: object) -> Any:
     """JSON text as its value. Anything else, such as a model's broken JSON, stays as it is."""
     return json_or_text(value) if isinstance(value, str) else value

@@ -3,7 +3,6 @@
 from .._classify.causes import describe, passes_through
 from .._classify.diagnosis import Diagnosis, envelope_of
 from .._envelope.effects import with_unknown_effect, with_warning
-from .._envelope.policy import policy
 from .._envelope.repair import amended
 from .._envelope.rewording import as_reworded, causes_of
 from .._envelope.roles import Envelope, by_role
@@ -28,9 +27,7 @@ def gap_of(
     gap = _cut_short(waited, call) if was_cut_short else _failed(outcome, name)
     gap = with_checkpoint(gap, branch, from_within=was_cut_short or origin_of(error) is not None)
     if branch.has_written():
-        gap = with_unknown_effect(gap, idempotent=False)
-        if policy.must_check_first(by_role(gap), idempotent=False):
-            gap = with_warning(gap)
+        gap = with_warning(with_unknown_effect(gap, idempotent=False))
     gap = amended(gap, attempted_query=by_role(gap).get("attempted_query", name))
 
     source = inner[0] if inner else call

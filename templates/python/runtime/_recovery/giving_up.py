@@ -22,7 +22,9 @@ def give_up(
     """The failure of a call, once reported. It tells every caller what was found out here."""
     envelope = with_history(setback.envelope, scope)
     failure = by_role(envelope)
-    not_safe = policy.must_check_first(failure, setback.idempotent)
+    # Even a caller that takes an alternative has to know that a write is behind it.
+    has_written = scope.has_written() and not setback.idempotent
+    not_safe = has_written or policy.must_check_first(failure, setback.idempotent)
     if not_safe:
         envelope = with_warning(envelope)
     elif scope.has_asked and policy.invites_retry(failure):

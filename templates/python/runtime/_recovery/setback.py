@@ -10,6 +10,7 @@ from .._envelope.policy import policy
 from .._envelope.raised import attached_envelope
 from .._envelope.rewording import as_reworded, causes_of
 from .._envelope.roles import Envelope, by_role
+from .._envelope.tools import possible_names
 from .._failures.failure import Origin
 from .._results.decide import guard_tripped
 from .._results.read import Reading, read
@@ -49,7 +50,7 @@ def setback_of(outcome: Reading | Exception, scope: Scope) -> Setback:
         one_step = True
     else:
         reading = read(outcome)
-        one_step = from_within and origin is not None and origin["one_step"]
+        one_step = origin is not None and from_within and _says_too_little(origin, scope)
     assert reading.error is not None
     causes = _causes(exception, scope)
     envelope = as_reworded(reading.error, causes, idempotent)
@@ -75,6 +76,12 @@ def beneath_recover(error: Exception) -> Exception:
     while origin_of(error) and isinstance(error.__cause__, Exception):
         error = error.__cause__
     return error
+
+
+def _says_too_little(origin: Origin, scope: Scope) -> bool:
+    """Whether the failure of another tool's call leaves this call's own effect in doubt."""
+    under_a_prefix = origin["tool"] in possible_names(scope.tool)
+    return origin["one_step"] or (scope.idempotent is False and not under_a_prefix)
 
 
 def _causes(exception: Exception | None, scope: Scope) -> list[BaseException]:
