@@ -18,12 +18,14 @@ _COPIED = ("_*.py", *(f"{layer}/**/*.py" for layer in _LAYERS), "adapters/__init
 _SHARED_BY_ADAPTERS = "adapters/_sdk_*.py"
 _HOMES = {
     "Decision": "_base.policy",
+    "FailureEvent": "_recovery.events",
     "Gathered": "_recovery.gather",
     "GuardMemory": "_recovery.memory",
     "Problem": "_base.checks",
     "Provider": "_results.providers",
     "Reading": "_results.read",
     "ToolFailure": "_failures.failure",
+    "checkpoint": "_recovery.checkpoints",
     "classify": "_classify.causes",
     "classify_http": "_classify.http",
     "decide": "_results.decide",
@@ -31,6 +33,7 @@ _HOMES = {
     "from_report": "_results.providers",
     "gather": "_recovery.gather",
     "no_waiting": "_recovery.scope",
+    "on_failure": "_recovery.events",
     "read": "_results.read",
     "recover": "_recovery.recover",
     "success": "_envelope.success",

@@ -48,7 +48,6 @@ def policy_tables(contract: Contract) -> dict[str, Json]:
             }
             for name, each in contract.categories.items()
         },
-        "IDEMPOTENT": {name: tool.idempotent for name, tool in contract.tools.items()},
         "TOOLS": {
             name: {
                 "idempotent": tool.idempotent,

@@ -23,8 +23,6 @@ SUCCESS: Rule
 
 CATEGORIES: dict[str, Category]
 
-IDEMPOTENT: dict[str, bool | None]
-
 TOOLS: dict[str, Tool]
 
 # The declared tool for each of its names: its own, its aliases, and those that providers give it.
