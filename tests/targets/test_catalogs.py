@@ -56,7 +56,8 @@ def test_adcp(build):
     runtime, models = built.runtime, built.module("models")
     raised = [getattr(runtime, name)().envelope for name in runtime.__all__[-len(errors) :]]
     raised += [runtime.classify(TimeoutError()), runtime.TerminalFailure("Closed").envelope]
-    assert (len(raised), built.warnings) == (112, ())
+    assert len(raised) == 112
+    assert [each for each in built.warnings if "[no-effect]" not in each] == []
     assert all(judge(built, list(map(json.dumps, raised))))
     for envelope in raised:
         jsonschema_rs.validate(schema, envelope)

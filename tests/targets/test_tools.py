@@ -2,15 +2,17 @@
 
 import copy
 import json
+import re
 
 import jsonschema_rs
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from errcontract.views.subschemas import walk
-from support import public, spec_data
+from support import STARTER, blocks, prints_what_it_says, public, spec_data
 
 PROVIDERS = ["anthropic", "openai-responses", "openai-chat", "gemini", "bedrock", "mcp"]
+NO_ARGUMENTS = {"input": {"properties": {}}}
 BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "maxItems", "oneOf", "not"}
 
 
@@ -155,6 +157,16 @@ def test_bounds_leave_the_anthropic_form_and_stay_in_the_model(build):
         ({"type": "string", "maxLength": 3}, "gemini"),
         ({"const": 1}, "anthropic openai"),
         ({"type": "array", "items": {"$ref": "#"}}, "openai"),
+        ({"enum": ["", "a"]}, "anthropic openai"),
+        ({"enum": ["two\nlines"]}, "anthropic gemini"),
+        ({"const": '6" nails'}, "anthropic gemini"),
+        ({"enum": [f"{n:036}" for n in range(500)]}, "anthropic gemini"),
+        ({"enum": [f"{n:036}" for n in range(250)]}, "anthropic openai gemini"),
+        ({"enum": [f"{n:0700}" for n in range(200)]}, "anthropic gemini"),
+        ({"enum": [str(n) for n in range(1001)]}, "anthropic gemini"),
+        ({"type": "object", "properties": {"page-size": {"type": "string"}}}, "anthropic openai"),
+        ({"type": "object", "properties": {'a"b': {"type": "string"}}}, "anthropic"),
+        ({"type": "integer", "enum": ["a"]}, ""),
         ({"type": "object"}, ""),
         ({"type": "array"}, ""),
         ({"oneOf": [{"type": "string"}, {"type": "integer"}]}, ""),
@@ -190,6 +202,121 @@ def test_a_choice_at_the_root_becomes_a_plain_object(build):
 
 
 def test_anthropics_limits_hold_for_the_whole_request(build):
-    built = build(spec_data() | {"tools": {f"tool{n}": {} for n in range(25)}}, "tools")
+    built = build(spec_data() | {"tools": {f"tool{n}": NO_ARGUMENTS for n in range(25)}}, "tools")
     assert sum(each["strict"] for each in tools(built, "anthropic")) == 20
     assert len(built.warnings) == 6
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"type": ["string", "null"], "enum": ["a", None]},
+        {"type": "string", "enum": ["a"], "nullable": True},
+        {"type": ["string", "null"], "enum": ["a", 1]},
+        {"enum": ["a", 1, True, None], "description": "Mixed."},
+    ],
+    ids=str,
+)
+def test_anthropic_gets_one_type_beside_each_enum(build, rule):
+    found, _ = with_input(build, {"properties": {"x": rule}, "required": ["x"]})
+    assert found["anthropic"]["strict"]
+    sent, whole = found["anthropic"]["input_schema"], found["mcp"]["inputSchema"]
+    assert all(isinstance(each["type"], str) for each in walk(sent) if "enum" in each)
+    for value in ("a", "b", 1, 2, True, None):
+        call = {"x": value}
+        assert jsonschema_rs.is_valid(sent, call) == jsonschema_rs.is_valid(whole, call)
+
+
+def test_gemini_gets_nullable_for_a_union_with_null(build):
+    rule = {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "A word."}
+    found, _ = with_input(build, {"properties": {"x": rule}})
+    sent = found["gemini"]["parameters"]["properties"]["x"]
+    assert sent == {"type": "string", "description": "A word.", "nullable": True}
+
+
+@pytest.mark.parametrize(
+    ("properties", "refusers"),
+    [
+        ({"filter[depot]": {"type": "string"}}, "Anthropic Bedrock"),
+        ({"$top": {"type": "integer"}}, "Anthropic Bedrock"),
+        ({"Route Name": {}}, "Anthropic Bedrock"),
+        ({"größe": {}}, "Anthropic Bedrock"),
+        ({"a" * 65: {}}, "Anthropic Bedrock"),
+        ({"rows": {"type": "array"}}, "OpenAI"),
+        ({"word": {"type": "string", "pattern": r"^\p{L}+$"}}, "OpenAI"),
+        ({"page.size-2": {"type": "array", "items": {}}}, ""),
+    ],
+    ids=str,
+)
+def test_a_warning_names_each_provider_that_will_refuse_the_request(build, properties, refusers):
+    _, warnings = with_input(build, {"properties": properties})
+    assert re.findall(r"errors.yaml:\d+:\d+: warning: (\w+) will refuse", warnings) == [
+        each for each in ("Anthropic", "OpenAI", "Bedrock") if each in refusers
+    ]
+
+
+def test_too_many_tools_for_one_request(build):
+    built = build(spec_data() | {"tools": {f"t{n}": NO_ARGUMENTS for n in range(128)}}, "tools")
+    (refusal,) = (each for each in built.warnings if "[refused]" in each)
+    assert "OpenAI refuses a request with more than 128 tools" in refusal
+
+
+def test_every_name_is_one_that_its_provider_takes_and_the_runtime_knows(build):
+    declared = ["2fa_verify", "-x", "orders/list", "9" * 73]
+    unsafe = NO_ARGUMENTS | {"idempotent": False}
+    built = build(spec_data() | {"tools": dict.fromkeys(declared, unsafe)}, "tools", "runtime")
+    gemini = [each["name"] for each in tools(built, "gemini")[1:]]
+    others = [each["name"] for each in tools(built, "anthropic")[1:]]
+    assert gemini == ["_2fa_verify", "_-x", "orders_list", "_" + "9" * 63]
+    assert others == ["2fa_verify", "-x", "orders_list", "9" * 64]
+    assert any("MCP calls the name 'orders/list' invalid" in each for each in built.warnings)
+    failure = built.runtime.TransientFailure("Slow").envelope
+    assert {built.runtime.decide(failure, tool=n).action for n in gemini + others} == {"escalate"}
+
+
+def test_a_tool_without_input_can_be_given_any_arguments(build):
+    built = build(spec_data() | {"tools": {"act": {"idempotent": False}}}, "tools")
+    found = {name: tools(built, name)[1] for name in PROVIDERS}
+    assert not found["anthropic"]["strict"] and not found["openai-responses"]["strict"]
+    schemas = [found["anthropic"]["input_schema"], found["openai-responses"]["parameters"]]
+    for schema in [*schemas, found["gemini"]["parametersJsonSchema"]]:
+        jsonschema_rs.validate(schema, {"order_id": "A"})
+    (warning,) = built.warnings
+    assert "'act' has no 'input'" in warning
+
+
+def test_mcp_gets_an_object_for_each_argument(build):
+    found, _ = with_input(build, {"properties": {"x": True}})
+    assert found["mcp"]["inputSchema"]["properties"] == {"x": {}}
+
+
+def test_models_are_told_how_to_repeat_a_call(build):
+    key = {"properties": {"ref": {"type": "string"}}}
+    spec = spec_data() | {"errors": {"SLOW": {"category": "transient", "effect": "unknown"}}}
+    spec["policy"]["undeclared"] = "unsafe"
+    spec["tools"] = {
+        "pay": {"idempotency_key": "ref", "input": key, "errors": ["SLOW"]},
+        "hold": {"idempotency_key": "ref", "input": key | {"required": ["ref"]}},
+        "ship": NO_ARGUMENTS | {"check_with": ["track"], "aliases": ["send"], "errors": ["SLOW"]},
+        "track": NO_ARGUMENTS | {"idempotent": True},
+    }
+    built = build(spec, "tools")
+    listed = tools(built, "mcp")[1:]
+    assert [each["annotations"]["idempotentHint"] for each in listed] == [False, True, False, True]
+    pay, _, ship, track = (each["description"] for each in listed)
+    assert "On SLOW: wait, then try again." in pay and "reuse the same `ref`" in pay
+    assert "A failed call without `ref` may have taken effect" in pay
+    assert "On SLOW: stop and report it." in ship and "check with track before repeating" in ship
+    assert "repeat" not in track
+    prompt = built.text("tools/prompt.md")
+    assert "safe to repeat: `track`. Take any other tool as not safe to repeat." in prompt
+    assert "`pay` is safe to repeat if both calls have the same `ref`." in prompt
+    assert "a call of `ship` (also called `send`) took effect, call `track`." in prompt
+
+
+def test_the_manuals_page(build, tmp_path):
+    built = build(STARTER.read_text("utf-8") + blocks("docs/tools.md", "yaml")[0])
+    (tmp_path / "generated").symlink_to(built.out)
+    prints_what_it_says("docs/tools.md", built.package.parent, tmp_path)
+    (told,) = blocks("docs/tools.md", "text")
+    assert tools(built, "mcp")[1]["description"].split() == told.split()

@@ -43,3 +43,28 @@ def as_object(schema: Json) -> dict[str, Json]:
     if isinstance(schema, dict):
         return schema
     return {} if schema else {"not": {}}
+
+
+def referent(schema: dict[str, Json]) -> str:
+    """The name of the definition that a schema's `$ref` points at, or nothing."""
+    return str(schema.get("$ref", "").removeprefix("#/$defs/"))
+
+
+def types_of(schema: dict[str, Json]) -> list[str]:
+    """A schema's `type` as a list, which is empty if it has none."""
+    written = schema.get("type", [])
+    return [written] if isinstance(written, str) else list(written)
+
+
+def with_null(schema: dict[str, Json]) -> dict[str, Json]:
+    """A schema that takes null too."""
+    rules = {key: value for key, value in schema.items() if key in ASSERTIONS}
+    if any(not KEYWORDS[key].about for key in rules.keys() - {"type", "enum"}):
+        notes = {key: value for key, value in schema.items() if key not in rules}
+        return notes | {"anyOf": [rules, {"type": "null"}]}
+    widened = dict(schema)
+    if "type" in schema and "null" not in types_of(schema):
+        widened["type"] = [*types_of(schema), "null"]
+    if "enum" in schema and None not in schema["enum"]:
+        widened["enum"] = [*schema["enum"], None]
+    return widened

@@ -9,7 +9,7 @@ from errcontract.targets.tools.definitions import definitions
 
 def render(contract: Contract, report: Report) -> dict[str, str]:
     """One array of definitions for each provider, and `prompt.md`."""
-    tools = definitions(contract)
+    tools = definitions(contract, report)
     openai = providers.openai(tools, report)
     arrays = {
         "anthropic": providers.anthropic(tools, report),
@@ -17,7 +17,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
         "openai-chat": [{"type": "function", "function": each} for each in openai],
         "gemini": providers.gemini(tools, report),
         "bedrock": providers.bedrock(tools, report),
-        "mcp": providers.mcp(tools),
+        "mcp": providers.mcp(tools, report),
     }
     files = {f"{name}.json": json_text(array) for name, array in arrays.items()}
     return {**files, "prompt.md": wording.prompt(contract)}

@@ -4,10 +4,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from errcontract.contract import Contract, Json, Position, Shape, Tool
+from errcontract.diagnostics import Report
 from errcontract.targets.tools import wording
-from errcontract.views import report, schema
+from errcontract.views import report, schema, subschemas
 from errcontract.views.decisions import Decisions
 
+_ANY_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": True}
 _MAX_LISTED_CODES = 250  # Past this, OpenAI limits the total length of an enum.
 
 
@@ -21,25 +23,39 @@ class Definition(NamedTuple):
     output: dict[str, Json] | None = None
     idempotent: bool | None = None
     rechecked: bool = False
+    declares_input: bool = True
 
 
-def definitions(contract: Contract) -> list[Definition]:
+def definitions(contract: Contract, findings: Report) -> list[Definition]:
     """Every tool, with an object at the root of its input."""
     found = [_report_error(contract)]
     decisions = Decisions(contract)
     for tool in contract.tools.values():
-        given = tool.input.schema if tool.input else {"properties": {}}
+        if tool.input is None:
+            message = f"{tool.name!r} has no 'input', so a model is not told of its arguments"
+            hint = "describe them, or write 'input: {properties: {}}' if it takes none"
+            findings.warning("no-input", tool.at, message, hint)
+        needs_key = tool.input and tool.idempotency_key in tool.input.schema.get("required", ())
         found.append(
             Definition(
                 name=tool.name,
                 description=wording.describe_tool(contract, tool, decisions),
-                input={"type": "object", **given} | {"type": "object"},
+                input=_object(tool.input.schema) if tool.input else _ANY_ARGUMENTS,
                 at=tool.input.at if tool.input else tool.at,
                 output=_widened_output(contract, tool),
-                idempotent=tool.idempotent,
+                idempotent=decisions.idempotence(tool.name, keyed=bool(needs_key)),
+                declares_input=tool.input is not None,
             )
         )
     return found
+
+
+def _object(given: dict[str, Json]) -> dict[str, Json]:
+    """An input as MCP wants it, where `true` may not stand for an argument's schema."""
+    root = {"type": "object", **given} | {"type": "object"}
+    if "properties" in given:
+        root["properties"] = {k: subschemas.as_object(v) for k, v in given["properties"].items()}
+    return root
 
 
 def _report_error(contract: Contract) -> Definition:

@@ -2,55 +2,23 @@
 
 import json
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from errcontract.contract import Json
 from errcontract.knowledge.json_schema import KEYWORDS
+from errcontract.knowledge.providers import Dialect
 from errcontract.views import subschemas
 
 _STRUCTURE = {"type", "description", "enum", "properties", "required", "items", "anyOf"}
-_NUMBERS = {name for name, each in KEYWORDS.items() if each.about == "number"}
-_FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
 _HINTS = ("default", "examples", "example", "format", "x-format", "deprecated")
 _COMBINATORS = ("allOf", "anyOf", "oneOf", "$ref")
-_NOT_AT_ROOT = (*_COMBINATORS, "not", "enum")
-_UNPORTABLE_PATTERN = re.compile(r"\(\?<?[=!]|\\[bB1-9]")
-_LARGE_REPEAT = re.compile(r"\{\d*,?\d{3,}\}")  # Anthropic refuses these, and names no limit.
+_NOT_AT_ROOT = (*_COMBINATORS, "not", "enum", "const")
 _MAX_INLINED = 5000
-_MAX_DEPTH = 10
+_NULL = {"type": "null"}
 
 
 class UnsayableError(Exception):
     """A dialect has no way to say part of a schema. The text names that part."""
-
-
-class Dialect(NamedTuple):
-    """What a provider's subset has, beyond types, enums, properties, items and `anyOf`."""
-
-    keywords: set[str]
-    formats: set[str]
-    most_min_items: float
-    closed: bool
-    """Whether every object must be closed."""
-    all_required: bool
-    """Whether an optional property has to be written as a required one that may be null."""
-    references: bool
-    recursion: bool
-
-
-ANTHROPIC = Dialect({"pattern", "minItems"}, _FORMATS | {"uri"}, 1, True, False, True, False)
-OPENAI = Dialect(
-    {"pattern", "minItems", "maxItems", *_NUMBERS}, _FORMATS, float("inf"), True, True, True, True
-)
-GEMINI = Dialect(
-    {"pattern", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"},
-    {"date-time"},
-    float("inf"),
-    closed=False,
-    all_required=False,
-    references=False,
-    recursion=False,
-)
 
 
 def translate(schema: dict[str, Json], dialect: Dialect, *, to_prose: bool) -> dict[str, Json]:
@@ -88,7 +56,7 @@ def plain_root(schema: dict[str, Json]) -> dict[str, Json]:
         for key in _COMBINATORS[:3]:
             inner = map(subschemas.as_object, part.get(key, ()))
             waiting += [(each, certain and key == "allOf") for each in inner]
-        if (name := _referent(part)) and name not in seen:
+        if (name := subschemas.referent(part)) and name not in seen:
             seen.add(name)
             waiting.append((subschemas.as_object(schema["$defs"][name]), certain))
     result = {key: value for key, value in schema.items() if key not in moved}
@@ -97,13 +65,9 @@ def plain_root(schema: dict[str, Json]) -> dict[str, Json]:
     return _with_prose(result, moved)
 
 
-def _referent(schema: dict[str, Json]) -> str:
-    return str(schema.get("$ref", "").removeprefix("#/$defs/"))
-
-
 def _is_recursive(definitions: dict[str, Json]) -> bool:
     needs = {
-        name: {_referent(each) for each in subschemas.walk(schema)} - {""}
+        name: {subschemas.referent(each) for each in subschemas.walk(schema)} - {""}
         for name, schema in definitions.items()
     }
     while settled := [name for name, wanted in needs.items() if not wanted & needs.keys()]:
@@ -135,7 +99,7 @@ class _Translator:
 
     def schema(self, given: Json, depth: int) -> dict[str, Json]:
         self._count += 1
-        if self._count > _MAX_INLINED or depth > _MAX_DEPTH:
+        if self._count > _MAX_INLINED or depth > self._dialect.most_depth:
             raise UnsayableError("a schema this large or deep")
         rules = dict(subschemas.as_object(given))
         if "const" in rules:
@@ -145,28 +109,24 @@ class _Translator:
             if result.keys() - {"description", "anyOf"} or {"$ref", "anyOf"} <= rules.keys():
                 raise UnsayableError("other rules beside '$ref' or 'anyOf'")
             return self._indirect(rules, _with_prose(result, prose), depth)
-        written = result.get("type") or list(map(_json_type, result.get("enum", ())))
-        types = list(dict.fromkeys([written] if isinstance(written, str) else written))
+        written = subschemas.types_of(result) or map(_json_type, result.get("enum", ()))
+        types = list(dict.fromkeys(written))
+        result.pop("type", None)
+        if "enum" in result:
+            self._check_enum(result, types, prose)
         if not types:
             raise UnsayableError("a value of any type")
         if "array" in types:
             result["items"] = self.schema(rules.get("items", {}), depth + 1)
         if "object" in types:
             result |= self._object(rules, depth)
-        return _with_prose(self._typed(result, types, prose), prose)
+        return _with_prose(self._typed(result, types), prose)
 
     def _sorted(self, rules: dict[str, Json]) -> tuple[dict[str, Json], dict[str, Json]]:
         """The keywords that the dialect keeps, and those that go to the description."""
-        dialect = self._dialect
         kept, prose = {}, {}
         for key, value in rules.items():
-            unportable = key == "pattern" and (
-                _UNPORTABLE_PATTERN.search(value)
-                or (dialect is ANTHROPIC and _LARGE_REPEAT.search(value))
-            )
-            too_many = key == "minItems" and value > dialect.most_min_items
-            enforced = key in dialect.keywords and not unportable and not too_many
-            if enforced or key in _STRUCTURE or (key == "format" and value in dialect.formats):
+            if self._has(key, value):
                 kept[key] = value
             elif key in _HINTS or (self._to_prose and key != "additionalProperties"):
                 prose[key] = value
@@ -174,13 +134,44 @@ class _Translator:
                 raise UnsayableError(repr(key))
         return kept, prose
 
+    def _has(self, key: str, value: Json) -> bool:
+        dialect = self._dialect
+        if key == "format":
+            return value in dialect.formats
+        if key == "pattern" and re.search(dialect.refused_in_patterns, value):
+            return False
+        if key == "minItems" and value > dialect.most_min_items:
+            return False
+        return key in dialect.keywords or key in _STRUCTURE
+
+    def _check_enum(self, result: Json, types: list[str], prose: dict[str, Json]) -> None:
+        """Keeps the values that have one of the types, as providers refuse the others."""
+        values = [each for each in result["enum"] if _type_among(each, types)]
+        if not values:
+            raise UnsayableError("an enum that no value fits")
+        result["enum"] = values
+        texts = [each for each in values if isinstance(each, str)]
+        fault = _first_refused(texts, self._dialect.refused_in_enums, "the value")
+        if not self._dialect.type_lists and len(texts) < len(values) - values.count(None):
+            fault = "an enum of anything but strings"
+        if fault and not self._to_prose:
+            raise UnsayableError(fault)
+        if fault:
+            prose["enum"] = result.pop("enum")
+
     def _indirect(
         self, rules: dict[str, Json], kept: dict[str, Json], depth: int
     ) -> dict[str, Json]:
         if "anyOf" in rules:
-            return kept | {"anyOf": [self.schema(each, depth) for each in rules["anyOf"]]}
+            choices = [self.schema(each, depth) for each in rules["anyOf"]]
+            if self._dialect.type_lists or _NULL not in choices or len(choices) == 1:
+                return kept | {"anyOf": choices}
+            choices.remove(_NULL)
+            del kept["anyOf"]
+            rest = choices[0] if len(choices) == 1 else {"anyOf": choices}
+            return rest | kept | {"nullable": True}
         if not self._dialect.references:
-            return self.schema(self._definitions[_referent(rules)], depth) | kept
+            return self.schema(self._definitions[subschemas.referent(rules)], depth) | kept
         reference = {"$ref": rules["$ref"]}
         return kept | {"anyOf": [reference]} if kept else reference
 
@@ -191,6 +182,8 @@ class _Translator:
         is_empty = not given and not takes_nothing and (rest is None or not self._dialect.closed)
         if rest not in (None, False) or is_empty or set(required) - given.keys():
             raise UnsayableError("an object with keys of the caller's choosing")
+        if fault := _first_refused(given, self._dialect.refused_in_keys, "a key named"):
+            raise UnsayableError(fault)
         properties = {name: self.schema(rule, depth + 1) for name, rule in given.items()}
         if self._dialect.all_required:
             for name in properties.keys() - set(required):
@@ -199,39 +192,61 @@ class _Translator:
                 inner = properties[name]
                 about = f"{inner.pop('description', '')} Null leaves it out.".lstrip()
                 choices = inner["anyOf"] if inner.keys() == {"anyOf"} else [inner]
-                properties[name] = {"description": about, "anyOf": [*choices, {"type": "null"}]}
+                properties[name] = {"description": about, "anyOf": [*choices, _NULL]}
             required = list(properties)
         closing = {"additionalProperties": False} if self._dialect.closed else {}
         return {"properties": properties, "required": required, **closing}
 
     def _takes_null(self, given: Json, seen: set[str]) -> bool:
         rules = subschemas.as_object(given)
-        if name := _referent(rules):
+        if name := subschemas.referent(rules):
             return name not in seen and self._takes_null(self._definitions[name], {*seen, name})
         if "enum" in rules or "const" in rules:
             return None in rules.get("enum", [rules.get("const")])
         inner = (self._takes_null(each, seen) for each in rules.get("anyOf", ()))
         return "null" in rules.get("type", ()) or any(inner)
 
-    def _typed(self, result: Json, types: list[str], prose: dict[str, Json]) -> dict[str, Json]:
-        """A schema with its types. Gemini has no type lists, and only enums of strings."""
-        choices = [_json_type(each) for each in result.get("enum", ())]
-        if self._dialect is not GEMINI:
-            return {"type": types[0] if len(types) == 1 else types} | {
-                k: v for k, v in result.items() if k != "type"
-            }
-        if "null" in types and len(types) > 1:
-            types.remove("null")
-            result["nullable"] = "enum" not in result or "null" in choices
-        if set(choices) - {"string", "null"}:
-            if not self._to_prose:
-                raise UnsayableError("an enum of anything but strings")
-            prose["enum"] = result.pop("enum")
-        elif choices:
-            result["enum"] = [each for each in result["enum"] if each is not None]
-        result.pop("type", None)
+    def _typed(self, result: dict[str, Json], types: list[str]) -> dict[str, Json]:
+        """A schema with its types, in the one way that the dialect has for several."""
         if len(types) == 1:
             return {"type": types[0], **result}
-        if result.keys() - {"description", "nullable"}:
-            raise UnsayableError("rules beside a list of types")
-        return {**result, "anyOf": [{"type": each} for each in types]}
+        if not self._dialect.type_lists:
+            return _without_type_list(result, types)
+        if "enum" in result and not self._dialect.enum_with_type_list:
+            return _one_branch_a_type(result, types)
+        return {"type": types, **result}
+
+
+def _without_type_list(result: dict[str, Json], types: list[str]) -> dict[str, Json]:
+    others = [each for each in types if each != "null"]
+    if "null" in types:
+        result["nullable"] = None in result.get("enum", [None])
+    if "enum" in result:
+        result["enum"] = [each for each in result["enum"] if each is not None]
+    if len(others) == 1:
+        return {"type": others[0], **result}
+    if result.keys() - {"description", "nullable"}:
+        raise UnsayableError("rules beside a list of types")
+    return {**result, "anyOf": [{"type": each} for each in others]}
+
+
+def _one_branch_a_type(result: dict[str, Json], types: list[str]) -> dict[str, Json]:
+    branches = []
+    for kind in types:
+        values = [each for each in result["enum"] if _type_among(each, [kind])]
+        rules = {key: value for key, value in result.items() if KEYWORDS[key].about == kind}
+        if values:
+            branches.append(_NULL if kind == "null" else {"type": kind, "enum": values, **rules})
+    about = {"description": result["description"]} if "description" in result else {}
+    return about | {"anyOf": branches}
+
+
+def _type_among(value: Json, types: list[str]) -> bool:
+    kind = _json_type(value)
+    is_whole = kind == "integer" or (kind == "number" and value.is_integer())
+    return kind in types or (is_whole and not {"integer", "number"}.isdisjoint(types))
+
+
+def _first_refused(texts: Iterable[str], refused: str | None, what: str) -> str:
+    found = (f"{what} {each!r}" for each in texts if refused and re.search(refused, each))
+    return next(found, "")

@@ -1,60 +1,54 @@
 """Each provider's form of a definition: strict where that keeps its meaning, else a warning."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from errcontract.contract import Json
 from errcontract.diagnostics import Report
-from errcontract.targets.tools import dialects
+from errcontract.knowledge import providers
+from errcontract.knowledge.providers import Dialect, Provider
+from errcontract.targets.tools import dialects, limits
 from errcontract.targets.tools.definitions import Definition
 from errcontract.views import subschemas, tool_names
 
-_ANTHROPIC_LIMITS = {"strict tools": 20, "optional parameters": 24, "unions": 16}
-_OPENAI_ENUM_VALUES = 1000
+
+class _Form(NamedTuple):
+    """A tool under a provider's name for it, with its schema in the dialect if that can say it."""
+
+    tool: Definition
+    name: str
+    strict: dict[str, Json] | None
 
 
 def anthropic(tools: list[Definition], report: Report) -> list[Json]:
-    """Definitions for the Messages API. Its limits on strict tools hold for a whole request."""
-    found = []
-    used: Counter[str] = Counter()
-    for tool, name in _named(tools, report):
-        strict = _strict(tool, dialects.ANTHROPIC, "Anthropic", report)
-        total = used + _anthropic_cost(strict) if strict else used
-        if over := [
-            f"{most} {what}" for what, most in _ANTHROPIC_LIMITS.items() if total[what] > most
-        ]:
-            strict = _warn(tool, "Anthropic", f"more than {over[0]} in a request", report)
-        else:
-            used = total
-        schema = strict or _lenient(tool, report)
-        found.append(
-            {
-                "name": name,
-                "description": tool.description,
-                "input_schema": schema,
-                "strict": bool(strict),
-            }
-        )
-    return found
+    """Definitions for the Messages API."""
+    return [
+        {
+            "name": form.name,
+            "description": form.tool.description,
+            "input_schema": _sent(form, providers.ANTHROPIC, report),
+            "strict": bool(form.strict),
+        }
+        for form in _forms(tools, providers.ANTHROPIC, providers.ANTHROPIC_STRICT, report)
+    ]
 
 
 def openai(tools: list[Definition], report: Report) -> list[Json]:
     """The function of each definition, which the two APIs wrap differently."""
     found = []
-    for tool, name in _named(tools, report):
-        strict = _strict(tool, dialects.OPENAI, "OpenAI", report)
-        if sum(len(each.get("enum", ())) for each in subschemas.walk(strict)) > _OPENAI_ENUM_VALUES:
-            strict = _warn(tool, "OpenAI", f"more than {_OPENAI_ENUM_VALUES} enum values", report)
-        if strict and not tool.rechecked and _optional(tool.input):
+    for form in _forms(tools, providers.OPENAI, providers.OPENAI_STRICT, report):
+        tool = form.tool
+        if form.strict and not tool.rechecked and _has_optional(tool.input):
             message = f"OpenAI's strict mode sends null for what {tool.name!r} leaves optional"
             report.warning("null-for-absent", tool.at, message, "let the tool take null as absent")
-        schema = strict or _lenient(tool, report)
         found.append(
             {
-                "name": name,
+                "name": form.name,
                 "description": tool.description,
-                "parameters": schema,
-                "strict": bool(strict),
+                "parameters": _sent(form, providers.OPENAI, report),
+                "strict": bool(form.strict),
             }
         )
     return found
@@ -63,8 +57,7 @@ def openai(tools: list[Definition], report: Report) -> list[Json]:
 def gemini(tools: list[Definition], report: Report) -> list[Json]:
     """Function declarations. What `parameters` cannot say goes in `parametersJsonSchema`."""
     found = []
-    for tool, name in _named(tools, report):
-        strict = _strict(tool, dialects.GEMINI, "Gemini", report)
+    for tool, name, strict in _forms(tools, providers.GEMINI, providers.GEMINI_PARAMETERS, report):
         declaration: dict[str, Json] = {"name": name, "description": tool.description}
         if strict is None:
             declaration["parametersJsonSchema"] = tool.input
@@ -79,19 +72,22 @@ def bedrock(tools: list[Definition], report: Report) -> list[Json]:
     return [
         {
             "toolSpec": {
-                "name": name,
-                "description": tool.description,
-                "inputSchema": {"json": _lenient(tool, report)},
+                "name": form.name,
+                "description": form.tool.description,
+                "inputSchema": {"json": _sent(form, providers.BEDROCK, report)},
             }
         }
-        for tool, name in _named(tools, report)
+        for form in _forms(tools, providers.BEDROCK, None, report)
     ]
 
 
-def mcp(tools: list[Definition]) -> list[Json]:
+def mcp(tools: list[Definition], report: Report) -> list[Json]:
     """Definitions for `tools/list`."""
     found = []
     for tool in tools:
+        if not re.fullmatch(providers.MCP.tool_name, tool.name):
+            message = f"MCP calls the name {tool.name!r} invalid, and a client may refuse it"
+            report.warning("tool-name", tool.at, message, "use only letters, digits, _, - and .")
         definition: dict[str, Json] = {"name": tool.name, "description": tool.description}
         definition["inputSchema"] = tool.input
         if tool.output:
@@ -102,30 +98,63 @@ def mcp(tools: list[Definition]) -> list[Json]:
     return found
 
 
-def _named(tools: list[Definition], report: Report) -> Iterator[tuple[Definition, str]]:
-    """Each tool with the name that model providers take, which is narrower than MCP's."""
+def _forms(
+    tools: list[Definition], provider: Provider, dialect: Dialect | None, report: Report
+) -> Iterator[_Form]:
+    if len(tools) > provider.most_tools:
+        message = f"{provider.title} refuses a request with more than {provider.most_tools} tools"
+        first_over = tools[int(provider.most_tools)]
+        report.warning("refused", first_over.at, message, "send only those that a task needs")
     taken = {tool.name for tool in tools}
+    spent: Counter[str] = Counter()
     for tool in tools:
-        name = tool_names.provider_name(tool.name)
+        name = tool_names.provider_name(tool.name, provider)
         if name != tool.name:
-            message = f"model providers refuse the name {tool.name!r}, so they get {name!r}"
-            tell = report.error if name in taken else report.warning
-            tell("tool-name", tool.at, message, "use a unique name of letters, digits, _ and -")
+            _warn_of_name(tool, name, report, collides=name in taken)
             taken.add(name)
-        yield tool, name
+        try:
+            strict = _strict(tool, dialect, spent) if dialect and tool.declares_input else None
+        except dialects.UnsayableError as part:
+            strict = None
+            message = f"{tool.name!r} is not strict for {provider.title}, whose dialect cannot have"
+            hint = "check the arguments in the tool itself"
+            report.warning("not-strict", tool.at, f"{message} {part}", hint)
+        yield _Form(tool, name, strict)
 
 
-def _strict(tool: Definition, dialect: dialects.Dialect, provider: str, report: Report) -> Json:
-    try:
-        return dialects.translate(tool.input, dialect, to_prose=tool.rechecked)
-    except dialects.UnsayableError as error:
-        return _warn(tool, provider, str(error), report)
+def _warn_of_name(tool: Definition, name: str, report: Report, *, collides: bool) -> None:
+    is_general = name == tool_names.provider_name(tool.name, providers.OPENAI)
+    message = (
+        f"model providers refuse the name {tool.name!r}, so they get {name!r}"
+        if is_general
+        else f"Gemini refuses the name {tool.name!r}, so it gets {name!r}"
+    )
+    hint = "use a unique name of letters, digits, _ and -, with a letter first"
+    tell = report.error if collides else report.warning
+    tell("tool-name", tool.at, message, hint)
 
 
-def _warn(tool: Definition, provider: str, part: str, report: Report) -> Json:
-    message = f"{tool.name!r} is not strict for {provider}, whose dialect cannot have {part}"
-    report.warning("not-strict", tool.at, message, "check the arguments in the tool itself")
-    return None
+def _strict(tool: Definition, dialect: Dialect, spent: Counter[str]) -> dict[str, Json]:
+    """A tool's schema in a dialect. What it takes of a request's limits is added to `spent`."""
+    schema = dialects.translate(tool.input, dialect, to_prose=tool.rechecked)
+    if dialect.most_in_tool or dialect.most_in_request:
+        amounts = limits.measure(schema)
+        if over := limits.excess(amounts, dialect.most_in_tool):
+            raise dialects.UnsayableError(over)
+        if over := limits.excess(spent + amounts, dialect.most_in_request):
+            raise dialects.UnsayableError(f"{over} in a request")
+        spent.update(amounts)
+    return schema
+
+
+def _sent(form: _Form, provider: Provider, report: Report) -> dict[str, Json]:
+    """The schema to send, with a warning if the provider will refuse it all the same."""
+    tool = form.tool
+    schema = form.strict or _lenient(tool, report)
+    for part, hint in limits.refusals(schema, provider):
+        message = f"{provider.title} will refuse any request with {tool.name!r}, as it has {part}"
+        report.warning("refused", tool.at, message, hint)
+    return schema
 
 
 def _lenient(tool: Definition, report: Report) -> dict[str, Json]:
@@ -136,15 +165,6 @@ def _lenient(tool: Definition, report: Report) -> dict[str, Json]:
     return {"type": "object", "properties": {}} | schema
 
 
-def _optional(schema: Json) -> int:
+def _has_optional(schema: Json) -> bool:
     objects = subschemas.walk(schema)
-    return sum(
-        len(each.get("properties", {}).keys() - set(each.get("required", ()))) for each in objects
-    )
-
-
-def _anthropic_cost(schema: Json) -> Counter[str]:
-    unions = sum(
-        "anyOf" in each or isinstance(each.get("type"), list) for each in subschemas.walk(schema)
-    )
-    return Counter(dict(zip(_ANTHROPIC_LIMITS, (1, _optional(schema), unions), strict=True)))
+    return any(each.get("properties", {}).keys() - each.get("required", ()) for each in objects)

@@ -1,6 +1,7 @@
 """What models are told: the descriptions of tools and arguments, and the prompt."""
 
 import json
+from collections.abc import Iterator
 
 from errcontract import names
 from errcontract.contract import Category, Contract, Field, Guard, Json, Tool
@@ -45,7 +46,7 @@ def describe_tool(contract: Contract, tool: Tool, decisions: Decisions) -> str:
     lines = [f"A failure is JSON with `{contract.wire_name('category')}`, never an empty result."]
     by_action: dict[str, list[str]] = {action: [] for action in _ADVICE}
     for code in tool.errors:
-        by_action[decisions.for_code(tool.name, code).action].append(code)
+        by_action[decisions.for_code(tool.name, code, keyed=True).action].append(code)
     for action, codes in by_action.items():
         if codes:
             more = len(codes) - _MAX_CODES_PER_ACTION
@@ -54,20 +55,34 @@ def describe_tool(contract: Contract, tool: Tool, decisions: Decisions) -> str:
                 listed += f" and {more} more"
             lines.append(f"On {listed}: {_ADVICE[action]}.")
     lines += [_guard(each) for each in contract.guards if each.tool in (None, tool.name)]
-    if tool.idempotent is False:
-        effect = contract.wire_name("effect")
-        unless = f' unless `{effect}` is "none"' if effect else ""
-        lines.append(f"A failed call may have taken effect: check before repeating it{unless}.")
-    for name in tool.input.schema.get("properties", ()) if tool.input else ():
-        if "idempoten" in names.snake(name):
-            lines.append(f"When you repeat a call, reuse the same `{name}`.")
+    lines += _on_repeating(contract, tool, decisions)
     return "\n\n".join(filter(None, [tool.description, " ".join(lines)]))
+
+
+def _on_repeating(contract: Contract, tool: Tool, decisions: Decisions) -> Iterator[str]:
+    key = tool.idempotency_key
+    if key:
+        yield f"Give each new request a new `{key}`."
+        yield f"When you repeat a call, reuse the same `{key}`."
+    if decisions.idempotence(tool.name) is False:
+        effect = contract.wire_name("effect")
+        call = f"A failed call without `{key}`" if key else "A failed call"
+        means = " with " + " or ".join(tool.check_with) if tool.check_with else ""
+        unless = f' unless `{effect}` is "none"' if effect else ""
+        yield f"{call} may have taken effect: check{means} before repeating it{unless}."
+    elif tool.check_with:
+        yield f"To learn whether a failed call took effect, call {' or '.join(tool.check_with)}."
+    if not key and tool.input:
+        for name in tool.input.schema.get("properties", ()):
+            if "idempoten" in names.snake(name):
+                yield f"When you repeat a call, reuse the same `{name}`."
 
 
 def prompt(contract: Contract) -> str:
     """The text of `prompt.md`."""
     fields = (*contract.envelope.fields, *contract.success.fields)
     key = {each.role: _code(each.name) for each in fields if each.role}
+    tools = contract.tools.values()
     errors = [
         (
             _code(error.code),
@@ -86,9 +101,26 @@ def prompt(contract: Contract) -> str:
             for name, each in contract.categories.items()
         ],
         guards=[_text(_guard(each, named=True)) for each in contract.guards],
-        unsafe=[_code(name) for name, t in contract.tools.items() if t.idempotent is False],
+        unsafe=[
+            _named(each) for each in tools if each.idempotent is False and not each.idempotency_key
+        ],
+        only_safe=contract.policy.undeclared == "unsafe",
+        safe=[_named(each) for each in tools if each.idempotent],
+        keyed=[
+            (_named(each), _code(each.idempotency_key)) for each in tools if each.idempotency_key
+        ],
+        checks=[
+            (_named(each), " or ".join(map(_code, each.check_with)))
+            for each in tools
+            if each.check_with
+        ],
         errors=errors,
     )
+
+
+def _named(tool: Tool) -> str:
+    others = ", ".join(map(_code, tool.aliases))
+    return f"{_code(tool.name)} (also called {others})" if others else _code(tool.name)
 
 
 def _guard(guard: Guard, *, named: bool = False) -> str:
