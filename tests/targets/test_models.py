@@ -3,6 +3,7 @@ import pickle
 import shutil
 import sys
 
+import jsonschema_rs
 import pytest
 from pydantic import BaseModel, ValidationError
 
@@ -98,7 +99,7 @@ def test_each_file_works_alone(orders, tmp_path, python):
 
 def test_a_public_class_comes_before_the_helpers(orders):
     lines = (orders.package / "models.py").read_text("utf-8").splitlines()
-    assert "class ErrorCategory(StrEnum):" in lines[:30]
+    assert "class ErrorCategory(StrEnum):" in lines[:50]
     assert "class ToolError(_Model):" in lines[:120]
 
 
@@ -144,11 +145,25 @@ def test_awkward_payload_schemas(build, tmp_path):
     assert any("do not enforce 'uniqueItems'" in each for each in built.warnings)
 
 
-def test_the_payload_generator_loads_only_when_needed(starter, tmp_path):
-    script = f"import errcontract, sys; errcontract.generate({str(starter.spec)!r})"
-    run(
-        sys.executable,
-        "-c",
-        f"{script}; assert 'datamodel_code_generator' not in sys.modules",
-        cwd=tmp_path,
-    )
+@pytest.mark.parametrize("mode", ["validation", "serialization"])
+def test_the_models_own_json_schema_gives_the_contracts_verdicts(build, mode):
+    spec = spec_data()
+    spec["envelope"]["fields"] |= {
+        "ratio": {"type": "number", "minimum": 0.5, "maximum": 2},
+        "sizes": {"type": "array", "items": {"type": "integer", "maximum": 3}},
+        "note": {"type": ["string", "null"], "pattern": r"^\d+$"},
+        "at": {"type": "string", "format": "date-time"},
+        "step": {"enum": [0.5, 1.5]},
+        "ge": {"type": ["integer", "string"], "minimum": 1},
+    }
+    built = build(spec, "pydantic", "jsonschema")
+    own = built.module("models").ToolError.model_json_schema(mode=mode)
+    validators = [
+        jsonschema_rs.Draft202012Validator(each, validate_formats=True)
+        for each in (own, built.json("schema/error.schema.json"))
+    ]
+    values = [None, -1, 0, 1, 3, 0.5, "", "1", "2026-01-01T00:00:00Z", [3], [4], {"a": -1}, True]
+    for key in spec["envelope"]["fields"]:
+        for value in values:
+            ours, contracts = (each.is_valid(BASE | {key: value}) for each in validators)
+            assert ours == contracts, (key, value)

@@ -20,16 +20,18 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _NAME = re.compile(r"\w+")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 
-# These two sets decide generated names, so a word can never be added to or taken from them.
-_RESERVED_ATTRIBUTES = frozenset(
-    {*keyword.kwlist, "self", "cls", "bool", "dict", "float", "int", "list", "object", "str"}
-    | {"pydantic"}
-    | {"construct", "copy", "from_orm", "json", "mro", "register", "schema", "schema_json"}
-    | {"parse_file", "parse_obj", "parse_raw", "update_forward_refs", "validate"}
+# These sets decide generated names, so a word can never be added to or taken from them.
+MODEL_ATTRIBUTES = frozenset(
+    {"construct", "copy", "from_orm", "json", "mro", "register", "schema", "schema_json"}
+    | {"parse_file", "parse_obj", "parse_raw", "update_forward_refs", "validate", "dict"}
     | {"model_computed_fields", "model_config", "model_construct", "model_copy", "model_dump"}
     | {"model_dump_json", "model_extra", "model_fields", "model_fields_set", "model_json_schema"}
     | {"model_parametrized_name", "model_post_init", "model_rebuild", "model_validate"}
     | {"model_validate_json", "model_validate_strings"}
+)
+_RESERVED_ATTRIBUTES = frozenset(
+    {*keyword.kwlist, *MODEL_ATTRIBUTES, "pydantic"}
+    | {"self", "cls", "bool", "float", "int", "list", "object", "str"}
 )
 _RESERVED_TYPES = frozenset(
     {"None", "True", "False", "Exception", "RecursionError", "TypeError", "ValueError"}
@@ -123,9 +125,12 @@ def union(members: Iterable[str]) -> str:
 
 def is_literal(shape: Shape) -> bool:
     """Whether a shape's enum can be written as a `Literal`."""
-    return shape.enum is not None and not any(
-        isinstance(each, float | list | dict) for each in shape.enum
-    )
+    return shape.enum is not None and are_literal(shape.enum)
+
+
+def are_literal(values: Iterable[Json]) -> bool:
+    """Whether `Literal` takes all of some values."""
+    return not any(isinstance(each, float | list | dict) for each in values)
 
 
 def annotation(shape: Shape | None, *, named: bool) -> str:

@@ -48,6 +48,8 @@ def read_schema(document: Document, node: Any, path: KeyPath, refer: Refer) -> J
     if isinstance(schema.get("items"), list):  # A tuple, as drafts before 2020-12 wrote it.
         schema["prefixItems"] = schema.pop("items")
         schema["items"] = schema.pop("additionalItems", True)
+    if isinstance(schema.get("nullable"), bool) and schema.pop("nullable"):
+        return subschemas.with_null(schema)  # OpenAPI 3.0 and Gemini say it this way.
     return schema
 
 

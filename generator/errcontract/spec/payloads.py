@@ -82,7 +82,7 @@ class Bundler:
 
     def _refer(self, reference: str, resource: _Resource, at: KeyPath) -> str | None:
         try:
-            target, path = self._locate(reference, resource)
+            target, path = self._locate(reference, resource, at)
         except LookupError as error:
             resource.document.error("reference", at, *error.args)
             return None
@@ -95,14 +95,16 @@ class Bundler:
             self._waiting.append((name, target, path))
         return _PREFIX + self._names[target.document, path]
 
-    def _locate(self, reference: str, resource: _Resource) -> tuple[_Resource, KeyPath]:
+    def _locate(
+        self, reference: str, resource: _Resource, at: KeyPath
+    ) -> tuple[_Resource, KeyPath]:
         address, _, fragment = reference.partition("#")
         root = resource.node(resource.path)
         if address and address != str(root.get("$id", "")).partition("#")[0]:
             if address.startswith("//") or urlsplit(address.partition("/")[0]).scheme:
                 hint = "save the schema beside the spec and refer to that file"
                 raise LookupError(f"{reference!r} is remote, and nothing is fetched", hint)
-            file = Path(os.path.normpath(resource.document.path.parent / unquote(address)))
+            file = Path(os.path.normpath(resource.document.folder_at(at) / unquote(address)))
             resource = _Resource(self._load(file), ())
         path = _follow(resource.node(resource.path), unquote(fragment))
         if path is None:

@@ -10,9 +10,10 @@ from errcontract.contract import Contract, Error, Field, Shape
 from errcontract.diagnostics import Report
 from errcontract.languages import python
 from errcontract.rendering import render as render_template
-from errcontract.views.payloads import payload_classes
+from errcontract.views.payloads import payload_types, types
 
-_TYPING = {"Any", "Literal", "Never", "NotRequired", "TypedDict", "TypeGuard", "Union"}
+_TYPING = {"Any", "Literal", "Never", "NotRequired", "Union"}
+_ALWAYS_USED = {"Literal", "TypedDict", "TypeGuard"}
 _OF_CODE = ("category", "code", "details")
 # As a key in a class body, one of these would hide the type of that name from later keys.
 _HIDING = {"bool", "dict", "float", "int", "list", "str"}
@@ -35,26 +36,30 @@ class _Class(NamedTuple):
     quoted_base: str
 
 
+class _Alias(NamedTuple):
+    name: str
+    value: str
+    doc: str
+
+
 def render(contract: Contract, report: Report) -> dict[str, str]:
     """The one module."""
     error = python.class_name(contract.envelope.type_name)
     classes = [*_inner(contract.envelope), *_failures(contract), *_successes(contract)]
     own = [each.name for each in classes if not each.name.startswith("_")]
     union = names.union_name(contract.envelope.type_name)
-    payloads = payload_classes(contract, "typeddict", {*own, union, *names.FIXED_TYPES}, report)
-    used = python.names_in(key.annotation for each in classes for key in each.keys + each.quoted)
-    used |= {"Literal", "TypedDict", "TypeGuard", *(["Union"] if contract.errors else [])}
+    payloads = payload_types(contract, {*own, union, *names.FIXED_TYPES}, report)
+    definitions = [*classes, *map(_payload, payloads.definitions)]
     flag, empty = contract.envelope.role("flag"), contract.success.role("empty")
     members = [each.name for each in classes if "_Common" in each.bases and each.name != error]
     text = render_template(
         "python/typeddict/typeddicts.py.jinja",
         doc=python.docstring(contract.description or "Types of a tool's results.", 0),
-        imports=python.imports([*(("typing", name) for name in used & _TYPING), *payloads.imports]),
-        exported=["ErrorCategory", *own, union, "ToolResult", *payloads.names, "is_error"]
+        imports=python.imports(("typing", name) for name in _typing(definitions, members)),
+        exported=["ErrorCategory", *own, union, "ToolResult", *payloads.public, "is_error"]
         + (["is_empty", "is_data"] if empty else []),
         categories=python.table(list(contract.categories), lead=len("ErrorCategory = Literal")),
-        classes=classes,
-        payloads=payloads.source,
+        definitions=definitions,
         error=error,
         success=python.class_name(contract.success.type_name),
         union=union,
@@ -64,6 +69,19 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
         empty=empty and python.string(empty.name),
     )
     return {f"{contract.name}/typeddicts.py": python.HEADER + text}
+
+
+def _typing(definitions: list[_Class | _Alias], union_members: list[str]) -> set[str]:
+    """The names to import from `typing`."""
+    aliases = [each.value for each in definitions if isinstance(each, _Alias)]
+    classes = [each for each in definitions if isinstance(each, _Class)]
+    keys = [key.annotation for each in classes for key in each.keys + each.quoted]
+    used = (python.names_in([*aliases, *keys]) & _TYPING) | _ALWAYS_USED
+    if aliases:
+        used.add("TypeAlias")
+    if union_members:
+        used.add("Union")
+    return used
 
 
 def _key(field: Field, annotation: str = "") -> _Key:
@@ -149,3 +167,41 @@ def _successes(contract: Contract) -> Iterator[_Class]:
             python.docstring("The call found data."),
             [*rest, _key(empty, "Literal[False]")],
         )
+
+
+def _payload(definition: types.Record | types.Alias) -> _Class | _Alias:
+    if isinstance(definition, types.Record):
+        keys = map(_payload_key, definition.keys)
+        return _class(definition.name, _doc(definition.description), keys)
+    value = _payload_type(definition.type)
+    if isinstance(definition.type, types.Named) and definition.type.forward:
+        value = f"Union[{value}]"  # A bare string could not be joined with `|`.
+    return _Alias(definition.name, value, _doc(definition.schema.get("description", ""), indent=0))
+
+
+def _payload_key(key: types.Key) -> _Key:
+    kind = _payload_type(key.type)
+    doc = _doc(key.schema.get("description", ""))
+    return _Key(key.name, kind if key.required else f"NotRequired[{kind}]", doc)
+
+
+def _payload_type(kind: types.Type) -> str:
+    match kind:
+        case types.Named(name, forward):
+            return python.string(name) if forward else name
+        case types.Scalar(json_type):
+            return python.SCALARS.get(json_type, "Any")
+        case types.Choice(values):
+            return f"Literal{python.literal(values)}" if python.are_literal(values) else "Any"
+        case types.ListOf(item):
+            return f"list[{_payload_type(item)}]"
+        case types.MapOf(value):
+            return f"dict[str, {_payload_type(value)}]"
+        case types.Either(members):
+            if any(isinstance(each, types.Named) and each.forward for each in members):
+                return f"Union[{', '.join(map(_payload_type, members))}]"
+            return python.union(map(_payload_type, members))
+
+
+def _doc(description: str, indent: int = 4) -> str:
+    return python.docstring(description, indent) if description else ""

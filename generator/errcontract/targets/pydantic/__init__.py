@@ -8,7 +8,8 @@ from errcontract.rendering import render as render_template
 from errcontract.targets.pydantic import pieces
 from errcontract.targets.pydantic.annotations import Annotator
 from errcontract.targets.pydantic.classes import Models
-from errcontract.views.payloads import payload_classes
+from errcontract.targets.pydantic.payloads import PayloadModels
+from errcontract.views.payloads import payload_types
 
 _IMPORTS = [("enum", "StrEnum"), ("typing", "Literal"), ("typing", "overload")]
 _IMPORTS_OF_CATALOG = [("typing", name) for name in ("TYPE_CHECKING", "Self", "Union")]
@@ -24,15 +25,15 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
     others += models.successes()
     own = ["ErrorCategory", *(each.name for each in (*envelope, *others))]
     union = names.union_name(contract.envelope.type_name)
-    payloads = payload_classes(contract, "pydantic", {*own, union, *names.FIXED_TYPES}, report)
+    payloads = payload_types(contract, {*own, union, *names.FIXED_TYPES}, report)
+    writer = PayloadModels()
+    payload_models = list(map(writer.model, payloads.definitions))
 
-    wanted = {"model", "parsing", *annotator.pieces}
-    imports = [*_IMPORTS, *payloads.imports]
+    wanted = {"model", "parsing", *annotator.pieces, *writer.pieces}
+    imports = [*_IMPORTS, *writer.imports]
     if contract.errors:
         wanted.add("codes")
         imports += _IMPORTS_OF_CATALOG
-    if payloads.source:
-        wanted.add("payload")
     helpers = pieces.with_needs(wanted)
     used = python.names_in(member.line for each in (*envelope, *others) for member in each.members)
     imports += [(module, name) for module, name in _IMPORTS_IF_USED if name in used]
@@ -44,7 +45,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
         "python/pydantic/models.py.jinja",
         doc=python.docstring(contract.description or "Models of a tool's results.", 0),
         imports=python.imports(imports),
-        exported=[*own, union, "ToolResult", *payloads.names, "parse_json", "parse_result"],
+        exported=[*own, union, "ToolResult", *payloads.public, "parse_json", "parse_result"],
         leading=[helpers[name].code for name in pieces.LEADING if name in helpers],
         trailing=[helpers[name].code for name in pieces.TRAILING if name in helpers],
         categories=[
@@ -58,7 +59,8 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
         envelope=envelope,
         category_aliases=models.category_aliases(),
         others=others,
-        payloads=[helpers["payload"].code, payloads.source] if payloads.source else [],
+        payload_bases=[helpers[name].code for name in pieces.OF_PAYLOADS if name in helpers],
+        payloads=payload_models,
         error=python.class_name(contract.envelope.type_name),
         success=python.class_name(contract.success.type_name),
         union=union,

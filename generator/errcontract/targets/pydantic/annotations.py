@@ -56,7 +56,8 @@ class Annotator:
             if all(each is None or isinstance(each, str) for each in shape.enum):
                 return Annotation(kind)
             self.pieces.add("one_of")
-            return Annotation(kind, checks=(f"_one_of({python.literal(shape.enum)[1:-1]})",))
+            shown = _limits(json_schema_extra={"enum": shape.enum}) if kind == "Any" else ()
+            return Annotation(kind, shown, (f"_one_of({python.literal(shape.enum)[1:-1]})",))
         types = shape.types or _EVERY_TYPE
         types = tuple(each for each in types if each != "integer" or "number" not in types)
         members = [self._typed(shape, kind) for kind in sorted(types, key=lambda t: t == "null")]
@@ -85,12 +86,18 @@ class Annotator:
         return Annotation(python.SCALARS[kind])
 
     def _string(self, shape: Shape) -> Annotation:
-        pattern = None if shape.pattern is None else patterns.to_python(shape.pattern)
-        limits = _limits(min_length=shape.min_length, max_length=shape.max_length, pattern=pattern)
+        limits = _limits(min_length=shape.min_length, max_length=shape.max_length)
+        if shape.pattern is not None:
+            limits += pattern_limits(shape.pattern)
         if shape.format != "date-time":
             return Annotation("str", limits)
         self.pieces.add("date_time")
-        return Annotation("str", limits, ("_DATED",))
+        return Annotation("str", limits, ("_DateTime()",))
+
+
+def pattern_limits(pattern: str) -> tuple[str, ...]:
+    """A pattern as Python must run it, and as `model_json_schema` must show it."""
+    return _limits(pattern=patterns.to_python(pattern), json_schema_extra={"pattern": pattern})
 
 
 def required(field: Field, value: Annotation) -> str:

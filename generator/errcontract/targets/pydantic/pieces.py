@@ -10,7 +10,9 @@ from errcontract.rendering import templates_folder
 _FOLDER = "python/pydantic/pieces"
 LEADING = ("markers", "integer", "date_time", "one_of", "details", "model")
 """The pieces that a class statement needs, so they stand above the public classes."""
-TRAILING = ("wire_form", "equality", "parsing", "codes")
+OF_PAYLOADS = ("payload", "root")
+"""The bases of the payloads' classes, which stand just above those."""
+TRAILING = ("wire_form", "wire_schema", "equality", "parsing", "codes")
 """The pieces that are only called later, so they stand at the end."""
 
 

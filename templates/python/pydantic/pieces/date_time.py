@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from typing import Any
 
 import pydantic
 
@@ -20,4 +21,9 @@ def _date_time(text: str) -> str:
     raise ValueError("must be an RFC 3339 date-time")
 
 
-_DATED = pydantic.AfterValidator(_date_time)
+class _DateTime(pydantic.AfterValidator):
+    def __init__(self) -> None:
+        super().__init__(_date_time)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | {"format": "date-time"}

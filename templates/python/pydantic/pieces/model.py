@@ -6,6 +6,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict
 
 from .wire_form import _from_arguments, _refuse_null, _without_absent
+from .wire_schema import _correct_schema
 
 
 class _Model(BaseModel):
@@ -20,6 +21,7 @@ class _Model(BaseModel):
         ser_json_inf_nan="strings",
         protected_namespaces=(),
         defer_build=True,
+        json_schema_extra=lambda schema, model: _correct_schema(schema, model),
     )
 
     if not TYPE_CHECKING:
