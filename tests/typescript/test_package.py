@@ -20,6 +20,13 @@ def test_behaviour(project, name):
     assert re.search(r"^# pass [1-9]", printed, re.MULTILINE)
 
 
+def test_no_write_is_repeated_without_async_context(project):
+    hidden = "data:text/javascript,delete process.getBuiltinModule"
+    test = project.folder / "repeats.test.js"
+    printed = run("node", "--import", hidden, "--test-reporter=tap", test)
+    assert re.search(r"^# pass [1-9].*^# skipped [1-9]", printed, re.MULTILINE | re.DOTALL)
+
+
 def test_the_surface(project):
     script = "console.log(JSON.stringify(Object.keys(await import('./minimal/index.js'))))"
     names = json.loads(run("node", "--input-type=module", "-e", script, cwd=project.folder))

@@ -48,7 +48,7 @@ export class Attempts {
       try {
         for (const signal of scope.signals) signal.throwIfAborted();
         const result = await unlessAborted(attempt(), scope.signals);
-        const returned = failureIn(result);
+        const returned = failureIn(result, this.#options.tool, scope.idempotent);
         if (!returned) return result;
         outcome = { returned };
       } catch (thrown) {
@@ -92,6 +92,9 @@ export class Attempts {
     const didSomeWork = isTelling(known.partial_results) && known.effect !== "none";
     scope.mayHaveActed = notSafe || known.effect === "unknown" || didSomeWork;
     const oneStep = setback.oneStep || known.effect === "none";
-    return failureFor(envelope, setback.error, { tool, attempts: scope.attempts, oneStep });
+    const origin = { tool, attempts: scope.attempts, oneStep };
+    const failure = failureFor(envelope, setback.error, origin);
+    if (scope.outer) scope.outer.innerFailure = failure;
+    return failure;
   }
 }

@@ -73,9 +73,6 @@ export class Scope {
     this.#enter();
     try {
       return await (runningCall ? runningCall.run(this, body) : body());
-    } catch (error) {
-      if (this.outer) this.outer.innerFailure = error;
-      throw error;
     } finally {
       this.#leave();
     }

@@ -1,6 +1,5 @@
 /** One failed attempt, with all that is known of its effect, and the error that goes up. */
 
-import { property } from "../_base/json-values.js";
 import type { Guard } from "../_base/rows.js";
 import { describe } from "../_classify/causes.js";
 import { withUnknownEffect } from "../_envelope/effects.js";
@@ -55,7 +54,7 @@ export function setbackOf(outcome: Outcome, tool: string | undefined, scope: Sco
   if ("thrown" in outcome && scope.innerFailure !== error) causes.push(scope.innerFailure);
   let envelope = asReworded(failure.envelope, causes, idempotent);
   // Text that a tool returned may be data, such as a stored envelope taken from a queue.
-  const mayBeData = property(failure, "inText") && policy.invitesRetry(byRole(envelope));
+  const mayBeData = failure.inText && policy.invitesRetry(byRole(envelope));
   if (hasWritten || ((oneStep || mayBeData) && !idempotent)) {
     envelope = withUnknownEffect(envelope, idempotent);
   }

@@ -22,9 +22,9 @@ interface Options {
  * Name the `tool` so that its guards, and whether it is idempotent, are taken into account.
  */
 export function decide(result: unknown, { tool, arguments: given }: Options = {}): Decision {
-  const failure = failureIn(result);
-  if (!failure) return { action: "proceed", waitMs: 0, reason: REASONS.worked };
   const idempotent = idempotence(tool, { arguments: given });
+  const failure = failureIn(result, tool, idempotent);
+  if (!failure) return { action: "proceed", waitMs: 0, reason: REASONS.worked };
   const known = byRole(asReworded(failure.envelope, causesOf(result), idempotent));
   return policy.decide(known, idempotent, guardFor(failure, tool));
 }
