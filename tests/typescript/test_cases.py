@@ -5,7 +5,12 @@ import json
 from support import rows
 from typescript.toolchain import call
 
-UPSTREAM = [row for row in rows("upstream.jsonl") if row["basis"] != "ambiguous"]
+# The rows for one library's exception are in classify.test.ts, with the real libraries.
+UPSTREAM = [
+    row
+    for row in rows("upstream.jsonl")
+    if row["basis"] != "ambiguous" and row["kind"] != "exception"
+]
 
 
 def test_decisions(project):
@@ -27,13 +32,19 @@ def as_call(kind, given):
         now = {"now": given["now"]} if "now" in given else {}
         return ["classifyHttp", given["status"], given["headers"], text, now]
     fields = {
-        "sqlstate": lambda: {"code": given["code"], "severity": "ERROR"},
+        "sqlstate": lambda: database_error(given),
         "sqlite": lambda: {"code": given["name"]},
         "jsonrpc": lambda: {"code": given["code"], "name": "McpError"},
         "os": lambda: {"code": given.get("errno", "CERT_HAS_EXPIRED")},
         "grpc": lambda: {"code": given["code"], "metadata": {}},
     }[kind]()
     return ["classify_fields", fields, {"tool": tool_of(given)}]
+
+
+def database_error(given):
+    if "errno" in given:  # As MySQL's drivers have it.
+        return {"sqlState": given["code"], "errno": given["errno"]}
+    return {"code": given["code"], "severity": "ERROR"}
 
 
 def tool_of(given):
@@ -58,5 +69,7 @@ def test_upstream_failures(project):
             assert (decision["action"] == "retry") == case["retryable"], case
         else:
             assert envelope["isRetryable"] == case["retryable"], case
+        if "effect" in case:
+            assert envelope.get("effect") == case["effect"], case
         if "retry_after_ms" in case:
             assert envelope.get("retryAfterMs") == case["retry_after_ms"], case

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from conformance.cases import random_contract
-from support import run, spec_data
-from typescript.toolchain import NODE_SOURCES, call, tsc
+from support import ORDERS, run, spec_data
+from typescript.toolchain import NODE_SOURCES, STRICT, call, tsc
 
 SURFACE = {"GuardMemory", "ToolFailure", "classify", "classifyHttp", "decide", "dumps", "gather"}
 SURFACE |= {"fromReport", "mcpTool", "noWaiting", "read", "recover", "success", "toolResult"}
@@ -30,7 +30,7 @@ def test_no_write_is_repeated_without_async_context(project):
 def test_the_surface(project):
     script = "console.log(JSON.stringify(Object.keys(await import('./minimal/index.js'))))"
     names = json.loads(run("node", "--input-type=module", "-e", script, cwd=project.folder))
-    assert set(names) == SURFACE | {"validate", "TransientFailure", "BrokenFailure"}
+    assert set(names) == SURFACE | {"VERSION", "validate", "TransientFailure", "BrokenFailure"}
 
 
 def test_the_manual_prints_what_it_says(project):
@@ -46,6 +46,20 @@ def test_bundler_resolution_with_only_web_globals(project, build, tmp_path):
     for built in [*project.built.values(), *random]:
         shutil.copytree(built.out / "typescript", tmp_path / built.out.name)
     tsc(tmp_path, module="preserve", moduleResolution="bundler", declaration=True)
+
+
+@pytest.mark.parametrize("null_checks", [False, True])
+def test_it_compiles_without_strict(project, tmp_path, null_checks):
+    for name in ("orders", "awkward"):
+        shutil.copytree(project.built[name].out / "typescript", tmp_path / name)
+    tsc(tmp_path, **dict.fromkeys(STRICT, False), strictNullChecks=null_checks, noEmit=True)
+
+
+def test_the_version_is_the_specs(project):
+    script = "for (const x of process.argv.slice(1)) console.log((await import(x)).VERSION)"
+    packages = ["./orders/index.js", "./minimal/index.js"]
+    printed = run("node", "--input-type=module", "-e", script, *packages, cwd=project.folder)
+    assert printed.split() == [spec_data(ORDERS)["version"], "0.0.0"]
 
 
 def test_five_thousand_codes(build):

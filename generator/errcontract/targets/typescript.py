@@ -49,6 +49,7 @@ class _CodeClass(NamedTuple):
     shadowed: list[str]
     """The envelope's options that a detail of the same name replaces."""
     details: list[str]
+    details_type: str
 
 
 def render(contract: Contract, report: Report) -> dict[str, str]:
@@ -75,7 +76,7 @@ def render(contract: Contract, report: Report) -> dict[str, str]:
         "index.ts": render_template(
             "typescript/index.ts.jinja",
             doc=ts.comment(contract.description or "Throws, reads and recovers from failures."),
-            classes=map(ts.type_name, classes),
+            classes=[ts.type_name(each) for each in classes],
             types=[each.name for each in public],
         ),
     }
@@ -94,6 +95,7 @@ def _contract_tables(contract: Contract) -> dict[str, Json]:
         if error.details.fields:
             known["ERRORS"][code]["keywords"] = _keywords(error.details)
     return known | {
+        "VERSION": contract.version or "0.0.0",
         "KEYWORDS": _keywords(contract.envelope),
         "SUCCESS_KEYWORDS": _keywords(contract.success),
     }
@@ -225,4 +227,5 @@ def _code_class(contract: Contract, error: Error, taken: set[str]) -> _CodeClass
         needs_options=error.needs_details,
         shadowed=[ts.literal(name) for name in _keywords(error.details) if name in taken],
         details=[_option(each, "types.", required=each.required) for each in error.details.fields],
+        details_type=ts.type_name(error.details.type_name),
     )

@@ -91,13 +91,6 @@ export interface Guard {
   readonly reason: string;
 }
 
-export interface Match {
-  readonly kind: "exception" | "http" | "sqlstate";
-  readonly value: string;
-  readonly tool: string | null;
-  readonly code: string;
-}
-
 export interface Budgets {
   readonly attempts: number;
   readonly revisions: number;

@@ -5,6 +5,9 @@ import type * as rows from "../_base/rows.js";
 
 export const NAME: string;
 
+/** The spec's `version`, or 0.0.0 if it has none. */
+export const VERSION: string;
+
 export const ROLES: rows.Roles;
 
 export const ENVELOPE: rows.Rule;

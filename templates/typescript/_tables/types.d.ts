@@ -1,8 +1,13 @@
 /** Stands in for the types that `types.ts.jinja` gives each contract. */
 
-export type _AnyEnvelope = { readonly [key: string]: unknown };
+export interface _AnyEnvelope {
+  errorCategory: string;
+  message: string;
+}
 
-export type _Success = { readonly [key: string]: unknown };
+export interface _Success {
+  isError: false;
+}
 
 export type _SuccessOptions = { [key: string]: unknown };
 
