@@ -10,15 +10,17 @@ import { type Envelope, byRole } from "./roles.js";
 
 const MAX_CAUSES = 50;
 
-/** An error's causes, nearest first. */
+/** An error's causes, and the members of any aggregate among them, nearest first. */
 export function causesOf(error: unknown): unknown[] {
-  const causes: unknown[] = [];
-  let link = error;
-  while (isError(link) && link.cause !== undefined && causes.length < MAX_CAUSES) {
-    link = link.cause;
-    causes.push(link);
+  const found = new Set([error]);
+  // The loop also visits what is added while it runs.
+  for (const each of found) {
+    if (found.size > MAX_CAUSES) break;
+    if (!isError(each)) continue;
+    if (each instanceof AggregateError) for (const member of each.errors) found.add(member);
+    if (each.cause !== undefined) found.add(each.cause);
   }
-  return causes;
+  return [...found].slice(1);
 }
 
 /** A failure with the attempts that its causes spent, and any doubt about their effect. */

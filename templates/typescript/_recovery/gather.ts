@@ -3,19 +3,17 @@
 import { isArray, isTelling } from "../_base/json-values.js";
 import { after, unlessAborted } from "../_base/signals.js";
 import { clip } from "../_base/text.js";
-import { CANCELLED, describe, passesThrough } from "../_classify/causes.js";
-import { type Diagnosis, envelopeOf } from "../_classify/diagnosis.js";
-import { withUnknownEffect, withWarning } from "../_envelope/effects.js";
-import { policy } from "../_envelope/policy.js";
-import { amended } from "../_envelope/repair.js";
-import { asReworded, causesOf } from "../_envelope/rewording.js";
+import { CANCELLED, passesThrough } from "../_classify/causes.js";
+import type { Diagnosis } from "../_classify/diagnosis.js";
 import { type Envelope, byRole } from "../_envelope/roles.js";
 import { dumps } from "../_results/dumps.js";
 import { failureIn, read } from "../_results/read.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
-import { withHistory } from "./history.js";
+import { gapOf, mayHaveWritten } from "./gaps.js";
 import { callBehind } from "./recover.js";
+import { running } from "./reporting.js";
 import { Scope } from "./scope.js";
+import type { Outcome } from "./setback.js";
 
 /** Work that has started, or a function that starts it and is told when to stop. */
 type Branch = PromiseLike<unknown> | ((signal: AbortSignal) => unknown);
@@ -78,51 +76,27 @@ async function settle(
   siblings.add(scope);
   if (typeof branch !== "function") scope.watchAllWrites();
   let work: unknown = branch;
-  let gap: Envelope | undefined;
-  try {
-    const result = await scope.run(() => {
-      if (typeof branch === "function" && !signal?.aborted) work = branch(stop.signal);
-      return unlessAborted(work, signal ? [signal, stop.signal] : [stop.signal]);
-    });
-    gap = failureIn(result)?.envelope;
-    if (!gap) return { name, result };
-  } catch (error) {
-    if (signal?.aborted) stop.abort(signal.reason);
+  const end = (outcome: Outcome, ending?: Diagnosis): Settled => {
     const whole = callBehind.get(work as object);
-    if (stop.signal.aborted) whole?.abandon(stop.signal.reason);
-    signal?.throwIfAborted();
-    if (stop.signal.aborted || passesThrough(error)) {
-      const inner = [...scope.inner];
-      const call = whole ?? inner.find((x) => x.isWrite) ?? inner[0] ?? callBehind.get(stop.signal);
-      gap = withUnknownEffect(envelopeOf(stop.signal.aborted ? timedOut(late) : CANCELLED));
-      if (call) gap = withHistory(gap, call);
-    } else {
-      gap = asReworded(describe(error, name, false), causesOf(error), undefined);
+    const call = whole ?? scope.unfinished() ?? callBehind.get(stop.signal);
+    const hasWritten = mayHaveWritten(scope, callBehind.get(branch), siblings);
+    return { name, gap: gapOf(outcome, { name, scope, hasWritten, ending, call }) };
+  };
+  return running(scope, async () => {
+    try {
+      if (typeof branch === "function" && !signal?.aborted) work = branch(stop.signal);
+      const result = await unlessAborted(work, signal ? [signal, stop.signal] : [stop.signal]);
+      const returned = failureIn(result);
+      return returned ? end({ returned }) : { name, result };
+    } catch (thrown) {
+      if (signal?.aborted) stop.abort(signal.reason);
+      if (stop.signal.aborted) callBehind.get(work as object)?.abandon(stop.signal.reason);
+      signal?.throwIfAborted();
+      if (stop.signal.aborted) return end({ thrown }, timedOut(late));
+      return end({ thrown }, passesThrough(thrown) ? CANCELLED : undefined);
+    } finally {
+      cancelTimer?.();
     }
-  } finally {
-    cancelTimer?.();
-  }
-  if (mayHaveWritten(scope, callBehind.get(branch), siblings)) {
-    gap = withUnknownEffect(gap, false);
-    if (policy.mustCheckFirst(byRole(gap), false)) gap = withWarning(gap);
-  }
-  return { name, gap: amended(gap, { attempted_query: byRole(gap).attempted_query ?? name }) };
-}
-
-/**
- * Whether a write that may have taken effect can be part of a branch.
- *
- * A promise started before `gather` could follow it. Unless it is just one `call`, any write of
- * that time may be part of it, but for those that are known to belong elsewhere.
- */
-function mayHaveWritten(branch: Scope, call: Scope | undefined, siblings: Set<Scope>): boolean {
-  if (call) return call.hasWritten() || (call.isWrite && call.mayHaveActed);
-  return [...branch.writes].some((write) => {
-    const around = write.outwards();
-    const isElsewhere =
-      around.some((each) => each !== branch && siblings.has(each)) ||
-      (branch.outer !== undefined && (write === branch.outer || !around.includes(branch.outer)));
-    return write.mayHaveActed && !isElsewhere;
   });
 }
 

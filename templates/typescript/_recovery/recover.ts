@@ -9,7 +9,7 @@ import {
   isObject,
 } from "../_base/json-values.js";
 import { idempotence } from "../_envelope/tools.js";
-import { Attempts } from "./attempts.js";
+import { runAttempts } from "./attempts.js";
 import { Scope } from "./scope.js";
 
 interface Options {
@@ -60,8 +60,8 @@ function recovering(work: Work<unknown, unknown[], unknown>, options: Options): 
     const values = args.flatMap((each) => (isObject(each) ? Object.values(each) : [each]));
     const signals = [...values, options.signal].filter(isSignal);
     const idempotent = idempotence(tool, { arguments: byName, stated });
-    const scope = new Scope({ query: () => queryOf(args), idempotent, isWrite, signals });
-    const promise = new Attempts(scope, { tool, args }).run(() => work.apply(this, args));
+    const scope = new Scope({ tool, query: () => queryOf(args), idempotent, isWrite, signals });
+    const promise = runAttempts(scope, () => work.apply(this, args), { args });
     for (const key of [promise, ...signals]) callBehind.set(key, scope);
     return promise;
   }

@@ -1,12 +1,16 @@
 /** A running call, and what it shares with the calls within it: budgets, and what has been done. */
 
+import { within } from "../_base/async-context.js";
 import type { RoleValues } from "../_base/rows.js";
 import { sleep } from "../_base/signals.js";
 import { runningCall } from "../_envelope/effects.js";
+import { attachedEnvelope } from "../_envelope/raised.js";
+import { canonicalName } from "../_envelope/tools.js";
 import { POLICY } from "../_tables/contract.js";
 
 /** What a call is, before it runs. */
 export interface Call {
+  readonly tool?: string | undefined;
   /** What to report as the attempted query. */
   readonly query: () => unknown;
   readonly idempotent?: boolean | undefined;
@@ -39,13 +43,12 @@ export function currentScope(): Scope | undefined {
 
 /** One call, or one branch of `gather`. */
 export class Scope {
+  readonly tool: string | undefined;
   readonly query: () => unknown;
   readonly idempotent: boolean | undefined;
   readonly isWrite: boolean;
   readonly signals: readonly AbortSignal[];
   readonly outer = currentScope();
-  /** The calls that are running directly within this one. */
-  readonly inner = new Set<Scope>();
   /** The writes within this call that are running, or may have taken effect. */
   readonly writes = new Set<Scope>();
   /** The failures of the earlier attempts. */
@@ -58,10 +61,14 @@ export class Scope {
   /** True unless the call has ended in a failure that shows no sign of an effect. */
   mayHaveActed = true;
   hasAsked = false;
+  checkpoint: unknown;
   #resumes = false;
+  /** Calls directly within this one: running, or cut short since the last one began. */
+  readonly #unfinished = new Set<Scope>();
   readonly #abandoned = new AbortController();
 
-  constructor({ query, idempotent, isWrite = false, signals = [] }: Call) {
+  constructor({ tool, query, idempotent, isWrite = false, signals = [] }: Call) {
+    this.tool = tool;
     this.query = query;
     this.idempotent = idempotent;
     this.isWrite = isWrite;
@@ -69,13 +76,32 @@ export class Scope {
   }
 
   /** Runs the whole call, so that the calls which it makes are within this scope. */
-  async run<T>(body: () => T): Promise<Awaited<T>> {
+  async run<T>(body: () => T, atEnd: () => void): Promise<Awaited<T>> {
     this.#enter();
+    let wasCutShort = false;
     try {
-      return await (runningCall ? runningCall.run(this, body) : body());
+      return await within(runningCall, this, body);
+    } catch (error) {
+      wasCutShort = !attachedEnvelope(error);
+      throw error;
     } finally {
-      this.#leave();
+      this.running = false;
+      runningWrites.delete(this);
+      watchingAll.delete(this);
+      if (this.outer && !wasCutShort) this.outer.#unfinished.delete(this);
+      atEnd();
     }
+  }
+
+  /** A call directly within this one that is running or was cut short: a write, if there is one. */
+  unfinished(): Scope | undefined {
+    const calls = [...this.#unfinished];
+    return calls.find((each) => each.isWrite) ?? calls[0];
+  }
+
+  /** Whether this is a call of a tool, under any of its certain names. */
+  isOf(tool: string | undefined): boolean {
+    return canonicalName(tool ?? "") === canonicalName(this.tool ?? "");
   }
 
   /** Counts as its own every write that is running, or starts before this scope ends. */
@@ -133,7 +159,8 @@ export class Scope {
     const { outer } = this;
     this.running = true;
     if (outer) {
-      outer.inner.add(this);
+      for (const each of outer.#unfinished) if (!each.running) outer.#unfinished.delete(each);
+      outer.#unfinished.add(this);
       outer.innerFailure = undefined;
       this.#resumes ||= outer.#resumes;
     }
@@ -143,10 +170,5 @@ export class Scope {
       for (const scope of [...(outer?.outwards() ?? []), ...watchingAll]) scope.writes.add(this);
     }
     if (!runningCall) watchingAll.add(this);
-  }
-
-  #leave(): void {
-    this.running = false;
-    for (const scopes of [runningWrites, watchingAll, this.outer?.inner]) scopes?.delete(this);
   }
 }

@@ -1,5 +1,7 @@
-/** One failed attempt, with all that is known of its effect, and the error that goes up. */
+/** One failed attempt, with all that is known of its effect. */
 
+import { property } from "../_base/json-values.js";
+import type { Decision } from "../_base/policy.js";
 import type { Guard } from "../_base/rows.js";
 import { describe } from "../_classify/causes.js";
 import { withUnknownEffect } from "../_envelope/effects.js";
@@ -9,9 +11,9 @@ import { attachedEnvelope } from "../_envelope/raised.js";
 import { type Failure, repair } from "../_envelope/repair.js";
 import { asReworded, causesOf } from "../_envelope/rewording.js";
 import { type Envelope, byRole } from "../_envelope/roles.js";
-import { canonicalName } from "../_envelope/tools.js";
-import { ToolFailure } from "../_failures/failure.js";
-import { failureOf } from "../_failures/lookup.js";
+import { possibleNames } from "../_envelope/tools.js";
+import { withCheckpoint } from "./checkpoints.js";
+import type { FailureReport } from "./events.js";
 import { Scope } from "./scope.js";
 
 /** How an attempt failed. */
@@ -31,28 +33,31 @@ export interface Setback {
 }
 
 /** The call that a failure was thrown for. */
-export interface Origin {
+export interface CallOrigin {
   readonly tool: string | undefined;
   readonly attempts: number;
   readonly oneStep: boolean;
 }
 
 /** Holds a failure's origin, in this copy of the package and any other. */
-const ORIGIN = Symbol.for("errcontract.Origin");
+export const ORIGIN = Symbol.for("errcontract.Origin");
 
-export function setbackOf(outcome: Outcome, tool: string | undefined, scope: Scope): Setback {
+export function setbackOf(outcome: Outcome, scope: Scope): Setback {
   const error = "thrown" in outcome ? outcome.thrown : undefined;
-  const hasWritten = scope.hasWritten();
+  const [{ tool }, origin, hasWritten] = [scope, originOf(error), scope.hasWritten()];
+  const fromWithin = origin !== undefined && !scope.isOf(origin.tool);
   const idempotent = hasWritten ? (scope.idempotent ?? false) : scope.idempotent;
   const failure: Failure =
     "returned" in outcome
       ? outcome.returned
-      : repair(attachedEnvelope(error) ?? describe(error, tool, idempotent));
-  const oneStep = "thrown" in outcome && (!attachedEnvelope(error) || isOfAnotherStep(error, tool));
+      : repair(attachedEnvelope(error) ?? describe(error, tool, idempotent, { quiet: true }));
+  const isRaw = "thrown" in outcome && !attachedEnvelope(error);
+  const oneStep = isRaw || (fromWithin && saysTooLittle(origin, scope));
   const causes = causesOf(error);
   // An error that follows an inner call's failure answers it, even if it names no cause.
   if ("thrown" in outcome && scope.innerFailure !== error) causes.push(scope.innerFailure);
   let envelope = asReworded(failure.envelope, causes, idempotent);
+  envelope = withCheckpoint(envelope, scope, fromWithin);
   // Text that a tool returned may be data, such as a stored envelope taken from a queue.
   const mayBeData = failure.inText && policy.invitesRetry(byRole(envelope));
   if (hasWritten || ((oneStep || mayBeData) && !idempotent)) {
@@ -63,18 +68,25 @@ export function setbackOf(outcome: Outcome, tool: string | undefined, scope: Sco
   return { envelope, guard: guardFor(failure, tool), error, idempotent, attempts, oneStep };
 }
 
-/** The error for an envelope. If the cause is of the user's own subclass, so is this. */
-export function failureFor(envelope: Envelope, cause: unknown, origin: Origin): ToolFailure {
-  return Object.defineProperty(failureOf(envelope, cause), ORIGIN, { value: origin });
+export function originOf(error: unknown): CallOrigin | undefined {
+  if (!attachedEnvelope(error)) return undefined;
+  return Reflect.get(error as object, ORIGIN) as CallOrigin | undefined;
 }
 
-function originOf(error: unknown): Origin | undefined {
-  return attachedEnvelope(error) && (Reflect.get(error as object, ORIGIN) as Origin | undefined);
+/** The report of a setback, with the error that the tool's own code threw. */
+export function reportOf(
+  { error }: Setback,
+  { tool, query }: Scope,
+  envelope: Envelope,
+  decision: Decision,
+): FailureReport {
+  let exception = error;
+  while (originOf(exception)) exception = property(exception, "cause");
+  return { tool, envelope, decision, exception, query };
 }
 
-/** Whether a failure comes from a call of another tool, and says nothing of this one's work. */
-function isOfAnotherStep(error: unknown, tool: string | undefined): boolean {
-  const origin = originOf(error);
-  if (!origin?.oneStep) return false;
-  return canonicalName(origin.tool ?? "") !== canonicalName(tool ?? "");
+/** Whether the failure of another tool's call leaves this call's own effect in doubt. */
+function saysTooLittle(origin: CallOrigin, scope: Scope): boolean {
+  const underAPrefix = possibleNames(scope.tool).includes(origin.tool ?? "");
+  return origin.oneStep || (scope.idempotent === false && !underAPrefix);
 }

@@ -9,12 +9,11 @@ import type { Envelope } from "../_envelope/roles.js";
 import { idempotence } from "../_envelope/tools.js";
 import { ToolFailure } from "../_failures/failure.js";
 import { failureOf } from "../_failures/lookup.js";
-import { Attempts } from "../_recovery/attempts.js";
+import { runAttempts } from "../_recovery/attempts.js";
 import { GuardMemory } from "../_recovery/memory.js";
 import { Scope } from "../_recovery/scope.js";
 import { dumps } from "../_results/dumps.js";
 import { type McpFailure, mcpFailure } from "../_results/providers.js";
-import { NAME } from "../_tables/contract.js";
 import { requestOf, watchQuestions, watched } from "./mcp-context.js";
 
 type Last<Args extends unknown[]> = Args extends [...unknown[], infer Context] ? Context : unknown;
@@ -55,12 +54,12 @@ export function mcpTool<Args extends unknown[], Result>(
     const [input = {}] = inputs;
     const { signals, hasAnswers } = requestOf(context);
     const idempotent = idempotence(tool, { arguments: input, stated, hints });
-    const scope = new Scope({ query: () => input, idempotent, isWrite, signals });
+    const scope = new Scope({ tool, query: () => input, idempotent, isWrite, signals });
     if (hasAnswers) scope.noteQuestion();
     // The memory must see the arguments as they were sent, and a handler may change them.
     const asked = memory && {
       arguments: toJson(input),
-      conversation: await callerOf(context as Last<Args>, options),
+      conversation: await callerOf(tool, context as Last<Args>, options),
     };
     const refusal = memory?.check(tool, asked);
     if (refusal) throw new ToolFailure(refusal);
@@ -69,7 +68,8 @@ export function mcpTool<Args extends unknown[], Result>(
       return isObject(kept) ? kept : envelope;
     };
     const given = [...inputs, watched(context, scope)] as Args;
-    const result = await new Attempts(scope, { tool, args: inputs, lastWord }).run(async () => {
+
+    async function attempt(): Promise<Result> {
       try {
         return await handler(...given);
       } catch (error) {
@@ -77,7 +77,9 @@ export function mcpTool<Args extends unknown[], Result>(
         // The handler aborted something of its own, and the client still waits for an answer.
         throw failureOf(withUnknownEffect(envelopeOf(CANCELLED)), error);
       }
-    });
+    }
+
+    const result = await runAttempts(scope, attempt, { args: inputs, lastWord });
     if (property(result, "resultType") !== "input_required") memory?.record(tool, null, asked);
     return result;
   }
@@ -93,23 +95,26 @@ export function mcpTool<Args extends unknown[], Result>(
 }
 
 /** The conversation. Nameless callers are refused over HTTP, or they would share their blocks. */
-async function callerOf<Context>(context: Context, options: Options<Context>): Promise<string> {
+async function callerOf<Context>(
+  tool: string,
+  context: Context,
+  { conversation }: Options<Context>,
+): Promise<string> {
   let name: Name;
   try {
-    name = await options.conversation?.(context);
+    name = await conversation?.(context);
   } catch (error) {
-    console.error(`${NAME}: conversation() failed:`, error);
-    throw unknownCaller("The server's `conversation` failed: see its log.");
+    return refuse(tool, "The server's `conversation` failed: see its log.", error);
   }
   if (name || !requestOf(context).overHttp) return name ?? "";
-  throw unknownCaller(
-    options.conversation
-      ? "The server's `conversation` gave no name."
-      : "Over HTTP, mcpTool's `memory` also needs `conversation`.",
-  );
+  if (conversation) return refuse(tool, "The server's `conversation` gave no name.");
+  return refuse(tool, "Over HTTP, mcpTool's `memory` also needs `conversation`.");
 }
 
-function unknownCaller(reason: string): ToolFailure {
+/** Fails as a call that was not run, so that it is reported as any other is. */
+function refuse(tool: string, reason: string, cause?: unknown): Promise<never> {
   const message = `The tool was not run, as the server cannot tell who is calling. ${reason}`;
-  return failureOf(envelopeOf({ kind: "other", message, detail: "Unknown caller", effect: "none" }));
+  const envelope = envelopeOf({ kind: "other", message, detail: "Unknown caller", effect: "none" });
+  const fail = (): Promise<never> => Promise.reject(failureOf(envelope, cause));
+  return runAttempts(new Scope({ tool, query: () => ({}) }), fail, { args: [] });
 }

@@ -86,7 +86,8 @@ test("a write marks only its own branch", { skip }, async (t) => {
   assert.deepEqual(await recover({ idempotent: false })(run)(), ["none", "none"]);
 });
 
-test("a gap names the call that was cut short", async () => {
+test("a gap names the call that was cut short", async (t) => {
+  logged(t);
   const search = recover({ tool: "search_orders" })((..._: unknown[]) => ["A1"]);
   const refund = recover({ tool: "process_refund" })((..._: unknown[]) => never());
   const flow = async (signal?: AbortSignal) => {
