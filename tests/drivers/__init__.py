@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
+
 from support import Built
 from typescript.toolchain import drive, tsc
 
@@ -31,7 +33,9 @@ class Runtimes:
         first, *others = (self.answers(language, calls) for language in LANGUAGES)
         for answers in others:
             for call, expected, answer in zip(calls, first, answers, strict=True):
-                assert as_text(answer) == as_text(expected), call
+                if as_text(answer) != as_text(expected):
+                    shown = map(as_text, (expected, answer, call))
+                    pytest.fail("The answers differ:\n{}\n{}\nThe call:\n{}".format(*shown))
         return first
 
 
