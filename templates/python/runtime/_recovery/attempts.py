@@ -14,7 +14,7 @@ from .._envelope.roles import Envelope, by_role
 from .._results.read import Reading, read_for
 from .giving_up import give_up
 from .injection import Injection, take_injection
-from .reporting import report_retry, running, take_over
+from .reporting import Running, report_retry, take_over
 from .scope import Scope
 from .setback import Setback, report_of, setback_of
 from .signals import is_signal
@@ -43,7 +43,7 @@ class Attempts:
     def run(self, attempt: Callable[[], _T]) -> _T:
         """The first result of `attempt` that is no failure. Otherwise raises ToolFailure."""
         outcome: Reading | Exception
-        with running(self._scope):
+        with Running(self._scope):
             while True:
                 if injection := self._injection():
                     if injection.runs_the_call:
@@ -67,7 +67,7 @@ class Attempts:
         import asyncio  # Loaded already if this runs, and slow to import if it never does.
 
         outcome: Reading | Exception
-        with running(self._scope):
+        with Running(self._scope):
             while True:
                 if injection := self._injection():
                     if injection.runs_the_call:
@@ -89,7 +89,7 @@ class Attempts:
         """Ends the call with an exception, and makes no further attempt."""
         if self._is_no_failure(error):
             raise error
-        with running(self._scope):
+        with Running(self._scope):
             raise give_up(self._setback(error), self._scope, self._last_word)
 
     def _injection(self) -> Injection | None:

@@ -10,7 +10,7 @@ from .._envelope.unwrap import unwrap
 from .._results.dumps import dumps
 from .._results.read import Reading, read
 from .gaps import gap_of
-from .reporting import running
+from .reporting import Running
 from .scope import Scope
 from .signals import is_pause
 
@@ -59,7 +59,7 @@ async def gather(
         scope, limit = Scope(None, dict), asyncio.timeout(timeout)
         scope.deadline = math.inf  # Each call in a branch has a deadline of its own.
         outcome: Reading | BaseException
-        with running(scope):
+        with Running(scope):
             try:
                 async with limit:
                     result = await branch

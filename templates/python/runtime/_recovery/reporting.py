@@ -6,7 +6,6 @@ its own report, which knows more, takes the other's place. If it carries on, the
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from weakref import WeakValueDictionary
 
 from .._envelope.raised import attached_envelope
@@ -24,16 +23,22 @@ span_markers: list[Callback] = []
 _reported: "WeakValueDictionary[int, BaseException]" = WeakValueDictionary()
 
 
-@contextmanager
-def running(scope: Scope) -> Iterator[None]:
+class Running:
     """Runs a call or a branch, and sends the reports that its start and its end settle."""
-    with scope:
-        if scope.outer is not None:
-            _send_unreported(scope.outer)
-        try:
-            yield
-        finally:
-            _send_unreported(scope)
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def __enter__(self) -> None:
+        outer = current_scope()
+        if outer is not None and outer.unreported:
+            _send_unreported(outer)
+        self._scope.start(outer)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._scope.end(error)
+        if self._scope.unreported:
+            _send_unreported(self._scope)
 
 
 def report_retry(report: Report) -> None:

@@ -57,7 +57,7 @@ def is_repeat() -> bool:
 
 
 class Scope:
-    """One call, or one branch of `gather`. It runs in `with scope:`.
+    """One call, or one branch of `gather`.
 
     A call that `is_write` would do its work twice if a call around it were repeated.
     """
@@ -91,8 +91,9 @@ class Scope:
         self._running_writes: set[Scope] = set()
         self._finished_a_write = False
 
-    def __enter__(self) -> None:
-        self.outer = current_scope()
+    def start(self, outer: "Scope | None") -> None:
+        """Makes this the running call, within the one that was running."""
+        self.outer = outer
         self._tokens = _current.set(self), running_idempotence.set(self.idempotent)
         self.running = True
         if self.outer is None:
@@ -105,7 +106,8 @@ class Scope:
             for scope in self.outer.outwards():
                 scope._running_writes.add(self)
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    def end(self, error: BaseException | None) -> None:
+        """Tells the calls around this one how it ended."""
         self.running = False
         _current.reset(self._tokens[0])
         running_idempotence.reset(self._tokens[1])
