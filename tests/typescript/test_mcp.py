@@ -14,6 +14,7 @@ CALLS = {
     "over cap": ("process_refund", {"amount_cents": 900}),
     "refunded": ("process_refund", {"amount_cents": 5}),
     "bad arguments": ("process_refund", {"amount_cents": "five"}),
+    "no arguments": ("process_refund", {}),
     **{name: (name, {}) for name in ("search_orders", "limited", "returned", "crash")},
 }
 
@@ -48,6 +49,10 @@ def check(outcomes):
         3,
     )
     assert outcomes["crash"]["error"]["errorCategory"] == "other"
+    for label in ("bad arguments", "no arguments"):
+        action, error = outcomes[label]["action"], outcomes[label]["error"]
+        assert (action, error["errorCategory"]) == ("revise", "validation")
+        assert "amount_cents" in error["message"]
     assert "FAKE" not in json.dumps(outcomes)
 
 
@@ -56,9 +61,6 @@ def test_typescript_server_and_python_client(project, version):
     server = ["node", str(project.folder / "server.js"), version]
     outcomes = asyncio.run(from_python(project.built["orders"].runtime, server))
     check(outcomes)
-    refused = outcomes["bad arguments"]
-    assert (refused["action"], refused["error"]["errorCategory"]) == ("escalate", "other")
-    assert "amount_cents" in refused["error"]["message"]
 
 
 @pytest.mark.parametrize("version", "12")
@@ -67,15 +69,16 @@ def test_python_server_and_typescript_client(project, version):
     server = [sys.executable, str(script), str(project.built["orders"].package.parent)]
     outcomes = from_typescript(project, version, server, CALLS)
     check(outcomes)
-    assert outcomes["bad arguments"]["action"] == "revise"
 
 
 @pytest.mark.parametrize("version", "12")
 def test_typescript_on_both_sides(project, version):
     calls = CALLS | {name: (name, {}) for name in ("aborted", "sign_in")}
+    calls["bad output"] = ("process_refund", {"amount_cents": 13})
     server = ["node", str(project.folder / "server.js"), version]
     outcomes = from_typescript(project, version, server, calls)
     check(outcomes)
     assert outcomes["aborted"]["error"]["categoryDetail"] == "cancelled"
+    assert outcomes["bad output"]["action"] == "escalate"  # The refund was paid.
     thrown = {label: each["thrown"] for label, each in outcomes.items() if each["thrown"]}
     assert thrown == {"sign_in": -32042}

@@ -2,8 +2,8 @@
 
 import { isObject, property, toJson } from "../_base/json-values.js";
 import { CANCELLED, passesThrough } from "../_classify/causes.js";
-import { envelopeOf } from "../_classify/diagnosis.js";
-import { withUnknownEffect } from "../_envelope/effects.js";
+import { type Diagnosis, envelopeOf } from "../_classify/diagnosis.js";
+import { withUnknownEffect, withWarning } from "../_envelope/effects.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
 import type { Envelope } from "../_envelope/roles.js";
 import { idempotence } from "../_envelope/tools.js";
@@ -32,6 +32,13 @@ interface Options<Context> {
   server?: object | undefined;
 }
 
+const ABANDONED: Diagnosis = {
+  kind: "transient",
+  message: "The client stopped waiting for the call.",
+  detail: "cancelled",
+  effect: "unknown",
+};
+
 /**
  * A handler that retries as `recover` does, and answers every failure with its envelope.
  *
@@ -53,6 +60,7 @@ export function mcpTool<Args extends unknown[], Result>(
     const [inputs, context] = [args.slice(0, -1), args.at(-1)];
     const [input = {}] = inputs;
     const { signals, hasAnswers } = requestOf(context);
+    const isCancelled = (): boolean => signals.some((each) => each.aborted);
     const idempotent = idempotence(tool, { arguments: input, stated, hints });
     const scope = new Scope({ tool, query: () => input, idempotent, isWrite, signals });
     if (hasAnswers) scope.noteQuestion();
@@ -73,15 +81,22 @@ export function mcpTool<Args extends unknown[], Result>(
       try {
         return await handler(...given);
       } catch (error) {
-        if (signals.some((each) => each.aborted) || !passesThrough(error)) throw error;
+        if (isCancelled() || !passesThrough(error)) throw error;
         // The handler aborted something of its own, and the client still waits for an answer.
         throw failureOf(withUnknownEffect(envelopeOf(CANCELLED)), error);
       }
     }
 
-    const result = await runAttempts(scope, attempt, { args: inputs, lastWord });
-    if (property(result, "resultType") !== "input_required") memory?.record(tool, null, asked);
-    return result;
+    try {
+      const result = await runAttempts(scope, attempt, { args: inputs, lastWord });
+      if (property(result, "resultType") !== "input_required") memory?.record(tool, null, asked);
+      return result;
+    } catch (error) {
+      // A client that gave up on a write does not know its outcome, and may well send it again.
+      const wasWriting = idempotent === false || (!idempotent && scope.hasWritten());
+      if (wasWriting && isCancelled()) lastWord(withWarning(envelopeOf(ABANDONED)));
+      throw error;
+    }
   }
 
   return async (...args) => {

@@ -23,6 +23,8 @@ const overCap = (amountCents: number) =>
     cardHolder: "FAKE NAME",
     partialResults: ["😀"],
   });
+/** That of a refund of 13 cents breaks the output schema. */
+const receipt = (cents: number) => ({ refunded: cents === 13 ? "all" : cents });
 let limits = 2;
 
 const others: Record<string, () => unknown> = {
@@ -51,7 +53,7 @@ if (isFirst) {
     refund,
     mcpTool("process_refund", async ({ amount_cents }) => {
       if (amount_cents > 500) throw overCap(amount_cents);
-      return { content: [{ type: "text", text: "Done" }], structuredContent: { refunded: 1 } };
+      return { content: [{ type: "text", text: "Done" }], structuredContent: receipt(amount_cents) };
     }),
   );
   for (const [name, handler] of handlers) server.registerTool(name, {}, handler);
@@ -63,7 +65,7 @@ if (isFirst) {
     refund,
     mcpTool("process_refund", async ({ amount_cents: cents }) => {
       if (cents > 500) throw overCap(cents);
-      return { content: [{ type: "text", text: "Sent" }], structuredContent: { refunded: cents } };
+      return { content: [{ type: "text", text: "Sent" }], structuredContent: receipt(cents) };
     }),
   );
   for (const [name, handler] of handlers) server.registerTool(name, {}, handler);

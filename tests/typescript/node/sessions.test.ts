@@ -8,6 +8,7 @@ import { ElicitRequestSchema, ElicitResultSchema } from "@modelcontextprotocol/s
 import * as server2 from "@modelcontextprotocol/server";
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 
 import {
@@ -21,7 +22,7 @@ import {
   read,
   recover,
 } from "./orders/index.js";
-import { includes, logged } from "./support.js";
+import { includes, logged, never, rejection } from "./support.js";
 
 type Options = Parameters<typeof mcpTool>[2];
 type Input = { order?: string | undefined };
@@ -103,8 +104,10 @@ const versions = {
       const [near, far] = Link1.createLinkedPair();
       await Promise.all([firstServer(tools, options).connect(far), client.connect(near)]);
       const onprogress = ({ progress }: { progress: number }) => seen.progress.push(progress);
-      const call = (name: string, input: Input = {}): Promise<unknown> =>
-        noWaiting(() => client.callTool({ name, arguments: input }, undefined, { onprogress }));
+      const call = (name: string, input: Input = {}, timeout = 9000): Promise<unknown> =>
+        noWaiting(() =>
+          client.callTool({ name, arguments: input }, undefined, { onprogress, timeout }),
+        );
       return { call, seen };
     },
     http: (tools: Tools, options: Options) => async (request: Request) => {
@@ -122,8 +125,8 @@ const versions = {
       const [near, far] = server2.InMemoryTransport.createLinkedPair();
       await Promise.all([secondServer(tools, options).connect(far), client.connect(near)]);
       const onprogress = ({ progress }: { progress: number }) => seen.progress.push(progress);
-      const call = (name: string, input: Input = {}): Promise<unknown> =>
-        noWaiting(() => client.callTool({ name, arguments: input }, { onprogress }));
+      const call = (name: string, input: Input = {}, timeout = 9000): Promise<unknown> =>
+        noWaiting(() => client.callTool({ name, arguments: input }, { onprogress, timeout }));
       return { call, seen };
     },
     http: (tools: Tools, options: Options) =>
@@ -212,6 +215,18 @@ for (const [version, sdk] of Object.entries(versions)) {
     assert.deepEqual([await runs("A1"), await runs("A1"), await runs("A2")], [1, 1, 2]);
     await call("search_orders");
     assert.equal(await runs("A1"), 3);
+  });
+
+  test(`${version}: so is a write that the client stopped waiting for`, async (t) => {
+    logged(t);
+    const tools = { process_refund: t.mock.fn(never), search_orders: t.mock.fn(never) };
+    const { call } = await sdk.connect(tools, { memory: new GuardMemory() });
+    for (const name of ["search_orders", "search_orders", "process_refund"]) {
+      await rejection(call(name, { order: "A1" }, 30));
+      await setImmediate();
+    }
+    assert.equal(decide(await call("process_refund", { order: "A1" })).action, "escalate");
+    assert.deepEqual(Object.values(tools).map((each) => each.mock.callCount()), [1, 2]);
   });
 
   test(`${version}: without a memory, no guard is enforced`, async (t) => {
