@@ -17,7 +17,7 @@ import { holdsStream } from "./streams.js";
 interface Options {
   /** The arguments themselves, to look for streams in. */
   readonly args: readonly unknown[];
-  readonly lastWord?: LastWord;
+  readonly lastWord?: LastWord | undefined;
 }
 
 /** The first result of `attempt` that is no failure. Otherwise rejects with a ToolFailure. */

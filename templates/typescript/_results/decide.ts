@@ -3,7 +3,6 @@
 import type { Decision } from "../_base/policy.js";
 import { guardFor } from "../_envelope/guards.js";
 import { policy } from "../_envelope/policy.js";
-import type { Failure } from "../_envelope/repair.js";
 import { asReworded, causesOf } from "../_envelope/rewording.js";
 import { byRole } from "../_envelope/roles.js";
 import { idempotence } from "../_envelope/tools.js";
@@ -27,9 +26,4 @@ export function decide(result: unknown, { tool, arguments: given }: Options = {}
   if (!failure) return { action: "proceed", waitMs: 0, reason: REASONS.worked };
   const known = byRole(asReworded(failure.envelope, causesOf(result), idempotent));
   return policy.decide(known, idempotent, guardFor(failure, tool));
-}
-
-/** The decision on a failure of a tool, by what the spec says of that tool. */
-export function decideFor(failure: Failure, tool: string | undefined): Decision {
-  return policy.decide(byRole(failure.envelope), idempotence(tool), guardFor(failure, tool));
 }

@@ -289,3 +289,12 @@ test("a call that resumes with the user's answer is not repeated", async (t) => 
 test("a conversation needs a memory", () => {
   assert.throws(() => mcpTool("a", () => done, { conversation: () => "ann" }), /needs a memory/);
 });
+
+test("a failure keeps the image that came with it", async (t) => {
+  logged(t);
+  const image = { type: "image", mimeType: "image/png", data: "AA==" };
+  const content = [{ type: "text", text: "The page did not load" }, image];
+  const result = await mcpTool("screenshot", () => ({ isError: true, content }))();
+  assert.deepEqual(result.content.slice(1), [image]);
+  includes(read(result).error, { message: "The page did not load" });
+});
