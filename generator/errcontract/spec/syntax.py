@@ -201,6 +201,7 @@ class Spec(_Extensible):
     policy: Policy | None = None
     errors: dict[str, Error] = {}
     tools: dict[str, Tool] = {}
+    schemas: dict[str, _Schema] = {}
     guards: dict[str, Guard] = {}
     outputs: list[Output] = []
 
