@@ -18,9 +18,11 @@ _CANNOT = rf"(?:cannot|can't|could{_NOT}|unable to|failed to)"
 _CREDENTIAL = r"(?:credentials?|password|api[ _]?key|(?:access|auth|api|bearer|refresh)[ _]token)"
 _TYPE = r"(?:string|number|integer|boolean|array|object|list)"
 
-# The parts of a text. Unlike the other tables, the first seven see it as it was written.
+# The parts of a text. Unlike the other tables, most see it as it was written.
 SYNTAX = {
     "sdk_prefix": r"^Error (?:executing|calling) tool [^\n:]{1,200}(?:: |$)",
+    # After a failure, sections of Markdown describe a page or the like.
+    "later_sections": r"\n#{1,4} (?!Error|Result|Detail)[\s\S]*",
     # Quotation marks around what a program said, and not around what it was given. Group 1 stays.
     "member": r"""["'](message|msg|detail|error|reason|code|type|status\w{0,5})["']: ?["']?""",
     "speech": r"""(stderr: |(?:Error|Exception)\(|(?:Client|Server) error )["']""",
@@ -115,6 +117,7 @@ PHRASES = _table(
         r"quota (?:exceeded|exhausted)|(?:insufficient|exceeded your current) (?:quota|funds)",
         r"(?:credit|insufficient) balance|payment required|declined",
         r"nothing to commit|no changes|(?:directory|is) not empty|archived|protected branch",
+        r"(?:has been|was) (?:modified|changed)",
         r"depends? on it|still referenced|can only be \w+ (?:when|while|after|once)",
     ],
     validation=[
@@ -125,6 +128,7 @@ PHRASES = _table(
         r"missing required|(?:is|are) (?:required|missing)|required (?:argument|param|field)\w*",
         r"out of (?:range|bounds)|too (?:long|short|large|small|big)|division by zero",
         r"is (?:not )?a directory|not a (?:directory|file)|bad request|method not allowed",
+        r"both _ and _|mutually exclusive|cannot (?:contain|be (?:empty|blank|null|negative))",
     ],
 )
 
@@ -136,13 +140,13 @@ HINTS = _table(
         rf"{_CANNOT} (?:connect|reach)|(?:connect|connection|network) (?:error|fail|issue)\w*",
         rf"connection attempts? failed|terminating connection|{_CANNOT} get a connection",
         r"timeout(?! \w)|try again (?:later|in)|retry (?:later|after)|unavailable|rate limit",
-        r"server error",
+        r"server error|error on the server|server (?:is|was) (?:\w+ )?unable",
     ],
-    business=[r"file exists|no (?:open|active) \w+"],
+    business=[r"file exists|no (?:open|active) \w+|no \w+ is (?:open|active)|first(?=\.)"],
     validation=[
-        r"must|should (?:be|have)|expected|required|missing|mismatch|exceeds?|wrong \w+",
-        rf"no\b{_GAP} (?:found|named|provided|specified|given|_)|not supported|cannot be empty",
+        r"must|should (?:be|have)|expect(?:ed|ing)|required|missing|mismatch|exceeds?|wrong \w+",
+        rf"no\b{_GAP} (?:found|named|provided|specified|given|_)|not supported|has no \w+",
         rf"only{_GAP} (?:allowed|supported|accepted)|is not (?:an?|defined)|validati(?:on|ng)",
-        r"value error",
+        r"value error|(?:specify|provide) an?|(?:allowed|valid|supported) \w+(?=:| are)",
     ],
 )

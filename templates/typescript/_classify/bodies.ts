@@ -7,21 +7,24 @@ import { loose } from "../_base/text.js";
 import * as known from "../_tables/failures.js";
 
 const MAX_XML = 10_000;
-const MAX_FIELD_DEPTH = 5;
+const MAX_DEPTH = 8;
+const MAX_ITEMS = 200;
 
 /** A body as `text`, and as a JSON `value` where it is JSON or a vendor's XML. */
 export class Body {
   readonly text: string;
   readonly value: unknown;
+  private readonly abridged: unknown;
 
   constructor(given: unknown) {
     this.text = asText(toJson(given ?? "")).trim();
     this.value = parse(this.text) ?? tagsIn(this.text);
+    this.abridged = abridged(this.value, 0);
   }
 
   /** The values in some places. A body that is a list is taken as several bodies. */
   at(places: readonly string[]): unknown[] {
-    const roots = isArray(this.value) ? this.value : [this.value];
+    const roots = isArray(this.abridged) ? this.abridged : [this.abridged];
     return places.flatMap((place) => roots.flatMap((root) => valuesAt(root, place, loose)));
   }
 
@@ -38,11 +41,11 @@ export class Body {
   /** The headline, then each field with what is wrong with it. Echoed input is left out. */
   explanation(): string {
     const [headline = ""] = this.stringsAt(known.HEADLINE_PLACES);
-    const lists = [this.value, ...this.at(known.PROBLEM_LISTS)].filter(isArray);
+    const lists = [this.abridged, ...this.at(known.PROBLEM_LISTS)].filter(isArray);
     const members = this.at(known.PROBLEM_MAPS).filter(isObject).flatMap(entries);
     const found = new Set([
       ...lists.flatMap((each) => listed("", each)),
-      ...members.flatMap(([field, said]) => ofField(field, said, 0)),
+      ...members.flatMap(([field, said]) => ofField(field, said)),
     ]);
     const problems = [...found].join("; ");
     if (problems && ![...found].some((each) => each.endsWith(headline))) {
@@ -62,13 +65,23 @@ function tagsIn(text: string): unknown {
   return Object.fromEntries(tags.reverse().map(([, name, value]) => [name, value]));
 }
 
+/** A value that is quick to search. What is left out of a long list or map is counted. */
+function abridged(value: unknown, depth: number): unknown {
+  if (!isArray(value) && !isObject(value)) return value;
+  if (depth === MAX_DEPTH) return null;
+  const members = entries(value);
+  const rest = members.length > MAX_ITEMS ? [`and ${members.length - MAX_ITEMS} more`] : [];
+  const kept = members.slice(0, MAX_ITEMS).map(([key, each]) => [key, abridged(each, depth + 1)]);
+  if (isArray(value)) return [...kept.map(([, each]) => each), ...rest];
+  return Object.fromEntries(rest.length > 0 ? [...kept, ["", rest]] : kept);
+}
+
 /** The problems in one member of a map, which may be a map of inner fields. */
-function ofField(field: string, said: unknown, depth: number): string[] {
+function ofField(field: string, said: unknown): string[] {
   if (!isObject(said) || reasonOf(said)) return listed(field, isArray(said) ? said : [said]);
-  if (depth >= MAX_FIELD_DEPTH) return [];
   return entries(said)
     .filter(([inner, item]) => isArray(item) || !known.ECHO_KEYS.includes(loose(inner)))
-    .flatMap(([inner, item]) => ofField(`${field}.${inner}`, item, depth + 1));
+    .flatMap(([inner, item]) => ofField(`${field}.${inner}`, item));
 }
 
 function listed(field: string, problems: unknown[]): string[] {

@@ -17,7 +17,9 @@ export function withoutPrefix(text: string): string {
 /** A text with `_` for each quotation and path, since those are the caller's own words. */
 export function evidenceIn(text: string): string {
   return text
-    .replace(/\\"/g, '"')
+    .replace(/\\"/g, '"') // JSON within the text.
+    .replace(/\\n/g, "\n")
+    .replace(syntax("later_sections"), "")
     .replace(syntax("member"), " $1: ")
     .replace(syntax("speech"), "$1")
     .replace(syntax("quotation"), "$1_")

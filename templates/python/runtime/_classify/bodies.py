@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from .._base.json_values import as_text, loose, to_json
@@ -10,7 +11,8 @@ from .._base.matches import values_at
 from .._tables import failures as known
 
 _MAX_XML = 10_000
-_MAX_FIELD_DEPTH = 5
+_MAX_DEPTH = 8
+_MAX_ITEMS = 200
 
 
 class Body:
@@ -19,10 +21,11 @@ class Body:
     def __init__(self, given: object) -> None:
         self.text = "" if given is None else as_text(to_json(given)).lstrip("\ufeff").strip()
         self.value: Any = _parsed(self.text)
+        self._abridged = _abridged(self.value, 0)
 
     def at(self, places: list[str]) -> list[Any]:
         """The values in some places. A body that is a list is taken as several bodies."""
-        roots = self.value if isinstance(self.value, list) else [self.value]
+        roots = self._abridged if isinstance(self._abridged, list) else [self._abridged]
         return [v for place in places for root in roots for v in values_at(root, place, loose)]
 
     def strings_at(self, places: list[str]) -> list[str]:
@@ -43,13 +46,13 @@ class Body:
         return listed or headline or self.text
 
     def _problems(self) -> Iterator[str]:
-        for each in (self.value, *self.at(known.PROBLEM_LISTS)):
+        for each in (self._abridged, *self.at(known.PROBLEM_LISTS)):
             if isinstance(each, list):
                 yield from _listed("", each)
         for each in self.at(known.PROBLEM_MAPS):
             if isinstance(each, dict):
                 for field, said in each.items():
-                    yield from _of_field(field, said, 0)
+                    yield from _of_field(field, said)
 
 
 def _parsed(text: str) -> Any:
@@ -60,13 +63,25 @@ def _parsed(text: str) -> Any:
         return dict(reversed(tags)) or None  # Of two tags with one name, the first.
 
 
-def _of_field(field: str, said: Any, depth: int) -> Iterator[str]:
+def _abridged(value: Any, depth: int) -> Any:
+    """A value that is quick to search. What is left out of a long list or map is counted."""
+    if not isinstance(value, list | dict):
+        return value
+    if depth == _MAX_DEPTH:
+        return None
+    rest = [f"and {len(value) - _MAX_ITEMS} more"] if len(value) > _MAX_ITEMS else []
+    if isinstance(value, list):
+        return [_abridged(each, depth + 1) for each in value[:_MAX_ITEMS]] + rest
+    kept = {key: _abridged(each, depth + 1) for key, each in islice(value.items(), _MAX_ITEMS)}
+    return kept | {"": rest} if rest else kept
+
+
+def _of_field(field: str, said: Any) -> Iterator[str]:
     """The problems in one member of a map, which may be a map of inner fields."""
     if isinstance(said, dict) and not _first(said, known.REASON_PLACES):
         for inner, item in said.items():
-            is_echo = loose(inner) in known.ECHO_KEYS and not isinstance(item, list)
-            if depth < _MAX_FIELD_DEPTH and not is_echo:
-                yield from _of_field(f"{field}.{inner}", item, depth + 1)
+            if isinstance(item, list) or loose(inner) not in known.ECHO_KEYS:
+                yield from _of_field(f"{field}.{inner}", item)
     else:
         yield from _listed(field, said if isinstance(said, list) else [said])
 

@@ -1,17 +1,16 @@
 """Classifies an exception, through its causes and groups."""
 
-import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._envelope.effects import with_unknown_effect
 from .._envelope.guards import guard_for
+from .._envelope.logs import log, redacted_exception
 from .._envelope.policy import policy
 from .._envelope.raised import attached_envelope
 from .._envelope.repair import amended, caution, repair
 from .._envelope.roles import Envelope, by_role
 from .._envelope.tools import idempotence
-from .._tables.contract import NAME
 from .diagnosis import Diagnosis, envelope_of
 from .libraries import class_names, diagnose, diagnosed, text_of
 from .lost_answers import answer_was_lost
@@ -21,8 +20,6 @@ _MAX_CAUSES = 50
 # Libraries call these a failed connection too, though the cause knows better.
 _DECISIVE = frozenset({"ssl.SSLError", "socket.gaierror"})
 _WRAPPERS = frozenset({"urllib.URLError", "urllib3.HTTPError", "requests.RequestException"})
-
-log = logging.getLogger(NAME)
 
 
 class _Link(NamedTuple):
@@ -77,7 +74,8 @@ def describe(
     withheld: list[BaseException] = []
     envelope = _through_causes(exception, tool, idempotent, set(), withheld)
     for each in () if quiet else withheld:
-        log.error("%s in %s", type(each).__name__, tool or "a tool", exc_info=each)
+        name = type(each).__name__
+        log.error("%s in %s", name, tool or "a tool", exc_info=redacted_exception(each))
     if not idempotent:
         return with_unknown_effect(envelope, idempotent)
     if by_role(envelope).get("effect") == "none":  # That was said of one step only.

@@ -15,7 +15,9 @@ def without_prefix(text: str) -> str:
 def evidence_in(text: str) -> str:
     """A text with `_` for each quotation and path, since those are the caller's own words."""
     path = _syntax("path")
-    text = _syntax("member").sub(r" \1: ", text.replace('\\"', '"'))
+    text = text.replace('\\"', '"').replace("\\n", "\n")  # JSON within the text.
+    text = _syntax("later_sections").sub("", text)
+    text = _syntax("member").sub(r" \1: ", text)
     text = _syntax("speech").sub(r"\1", text)
     text = _syntax("quotation").sub(r"\1_", text)
     return _syntax("token").sub(lambda token: "_" if path.match(token[0]) else token[0], text)
