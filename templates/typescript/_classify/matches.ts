@@ -64,7 +64,7 @@ export function startOf(text: string): string {
 
 /** The names that a match may know a tool by. A guess never turns its data into a failure. */
 function namesFor(tool: string | undefined, guess: boolean): string[] {
-  if (tool === undefined) return [];
+  if (!tool) return [];
   const declared = guess || declaredName(tool) ? possibleNames(tool) : [];
   return [...declared, tool, tool.replace(/^mcp__.*?__/s, "")];
 }

@@ -51,7 +51,7 @@ def has_unflagged_match(tool: str | None) -> bool:
 
 def _names(tool: str | None, *, guess: bool) -> list[str]:
     """The names that a match may know a tool by. A guess never turns its data into a failure."""
-    if tool is None:
+    if not tool:
         return []
     declared = possible_names(tool) if guess or declared_name(tool) else ()
     without_server = tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool

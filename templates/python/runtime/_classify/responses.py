@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from .bodies import Body
@@ -37,8 +38,8 @@ def response_in(error: Any, names: list[str]) -> Response:
     if status is None and (inner is not None or headers is not None):
         status = _number(error, "status", "code")
     # Of a response, only what is already in memory: reading its body now could block for ever.
-    held = [getattr(inner, "__dict__", {}).get(name) for name in _BODY_NAMES]
-    held += [_attribute(error, name) for name in _BODY_NAMES]
+    in_memory = getattr(inner, "__dict__", {})
+    held = chain(map(in_memory.get, _BODY_NAMES), (_attribute(error, n) for n in _BODY_NAMES))
     bodies = (each for each in held if isinstance(each, str | bytes | dict | list) and each)
     return Response(status, headers, Body(next(bodies, None)))
 
