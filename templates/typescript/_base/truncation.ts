@@ -19,6 +19,7 @@ type Fitted = [value: unknown, cut: number];
 
 /** A value this short is not worth cutting. */
 const SMALL = 16;
+const SHORTEST_ITEM = 64;
 
 /** An object that fits, and the cuts by key. Small members stay whole; large ones share. */
 export function fitMembers(
@@ -89,16 +90,31 @@ function fitText(text: string, room: number, { minLength = 0 }: Rule): Fitted {
   return [clip(text, length), length < whole ? whole - length + 1 : 0];
 }
 
-/** The leading items that fit. An item is kept whole, unless the rule demands it. */
+/** The leading items that fit. One is cut only if the rule demands it, or it is too large. */
 function fitArray(items: unknown[], room: number, rule: Rule): Fitted {
+  const [kept, least, inner] = [leading(items, room), rule.minItems ?? 0, rule.items ?? {}];
+  if (kept.length < least) {
+    const each = Math.floor((room - 1) / least) - 1;
+    const fitted = items.slice(0, least).map((item) => fit(item, each, inner));
+    const damaged = fitted.filter(([, cut]) => cut > 0).length;
+    return [fitted.map(([item]) => item), items.length - least + damaged];
+  }
+  const spare = room - width(kept);
+  if (spare < Math.max(Math.floor(room / 2), SHORTEST_ITEM)) {
+    return [kept, items.length - kept.length];
+  }
+  // One large item must not cost the room that it leaves unused, or the items after it.
+  const later = leading(items.slice(kept.length + 1), Math.floor(spare / 2));
+  const share = spare - width(later) - 1;
+  const [part] = fit(items[kept.length], share, inner);
+  const middle = !isEmpty(part) && width(part) <= share ? [part] : [];
+  return [[...kept, ...middle, ...later], items.length - kept.length - later.length];
+}
+
+function leading(items: unknown[], room: number): unknown[] {
   let [count, used] = [0, 1];
   while (count < items.length && (used += width(items[count]) + 1) <= room) count += 1;
-  const least = rule.minItems ?? 0;
-  if (count >= least) return [items.slice(0, count), items.length - count];
-  const share = Math.floor((room - 1) / least) - 1;
-  const kept = items.slice(0, least).map((item) => fit(item, share, rule.items ?? {}));
-  const damaged = kept.filter(([, cut]) => cut > 0).length;
-  return [kept.map(([item]) => item), items.length - least + damaged];
+  return items.slice(0, count);
 }
 
 function width(value: unknown): number {

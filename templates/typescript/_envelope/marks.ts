@@ -12,14 +12,16 @@ const FAILURE_KEYS = new Set(
   [...FIELDS.keys(), ...SUCCESS_KEYS, "isError", "error", "message", "content"].map(loose),
 );
 const MAX_KEYS = FIELDS.size + 32;
-const END_LENGTH = 1000;
-const LONGEST_READ = Math.max(POLICY.max_chars, 2 * END_LENGTH);
+const END_LENGTH = 400;
+const TRUE_NAMES = ["isError", ROLES.flag ?? "isError", ROLES.empty ?? "isError"];
 const MARKS_IN_TEXT = [
-  String.raw`"(?:${anyOf("isError", ROLES.flag ?? "isError")})\\*"\s*:\s*true`,
+  String.raw`"(?:${anyOf(...TRUE_NAMES)})\\*"\s*:\s*true`,
   String.raw`"(?:${anyOf(ROLES.category)})\\*"\s*:\s*\\*"(?:${anyOf(...CATEGORIES.keys())})\\*"`,
   String.raw`"(?:status\\*"\s*:\s*\\*"error|error\\*"\s*:\s*\\*[{"])`,
 ];
 const MARK_IN_TEXT = new RegExp(MARKS_IN_TEXT.join("|"));
+const OTHER_FIELDS = [...FIELDS.keys()].filter((name) => name !== ROLES.flag);
+const STARTS_WITH_FIELD = new RegExp(String.raw`^\s*\{\s*"(?:${anyOf(...OTHER_FIELDS)})"`);
 
 /** A pattern for names in JSON text that has lost its case and separators. */
 function anyOf(...names: string[]): string {
@@ -58,11 +60,13 @@ function hasMark(value: unknown): boolean {
   return isKnown || stored(value, "isError") === true || stored(value, ROLES.flag) === true;
 }
 
-/** Whether text is over a failure's budget, and has no mark of a failure near either end. */
+/** Whether text is long, and shows no mark of a failure near either end. */
 export function isLongData(text: string | Uint8Array): boolean {
-  if (text.length <= LONGEST_READ) return false;
-  const ends = [text.slice(0, END_LENGTH), text.slice(-END_LENGTH)].map(toJson).join("");
-  return !MARK_IN_TEXT.test(loose(ends));
+  if (text.length <= 2 * END_LENGTH) return false;
+  const ends = loose([text.slice(0, END_LENGTH), text.slice(-END_LENGTH)].map(toJson).join(""));
+  // A writer that sorts its keys may have put the marks in the middle.
+  const mayBeSorted = text.length <= POLICY.max_chars && STARTS_WITH_FIELD.test(ends);
+  return !(mayBeSorted || MARK_IN_TEXT.test(ends));
 }
 
 /** Whether a flag is true, or is that word. */

@@ -43,14 +43,24 @@ export function redact(value: unknown, rule: Rule = {}): unknown {
   return new Redactor().redact(value, rule);
 }
 
+/** A call's arguments and its failure's message, together, as only they show what it echoes. */
+export function redactCall(args: unknown, message: string): [args: unknown, message: string] {
+  const redactor = new Redactor();
+  return [redactor.redact(args, {}), String(redactor.withoutEchoes(message, {}))];
+}
+
 /** Hides secrets and notes them, so that it can then hide their echoes. */
 export class Redactor {
   readonly #declared: string[] = [];
   readonly #guessed: string[] = [];
 
   /** A copy of a value without its own secrets, or those of any value before it. */
-  redact(given: unknown, rule: Rule): unknown {
-    const value = this.#hidden(given, rule);
+  redact(value: unknown, rule: Rule): unknown {
+    return this.withoutEchoes(this.#hidden(value, rule), rule);
+  }
+
+  /** A value without the secrets that have been found so far. */
+  withoutEchoes(value: unknown, rule: Rule): unknown {
     const declared = this.#declared.filter(canEcho);
     const guessed = [...new Set(this.#guessed)].flatMap(distinctive);
     if (declared.length + guessed.length === 0) return value;

@@ -181,11 +181,12 @@ function inContent(parts: unknown[], structured: JsonObject | undefined, place: 
   // The items of a list come as a block each, and a list of failures is data.
   const isList = texts.length > 1 || parts.length > MAX_BLOCKS || (isBoxed && isArray(whole[0]));
   const found = (isList ? whole : [...whole, ...texts]).map((each) => inValue(each, place));
-  const failure = bestEnvelope(found) ?? found.find((each) => each.failure);
-  if (failure) return failure;
+  // Where the result is also given as an object, a lone `error` in its text is not enough.
+  const best = bestEnvelope(found) ?? found[0];
+  if (best?.failure) return best;
   const text = typeof texts[0] === "string" ? texts[0] : undefined;
   if (parts.length > texts.length || texts.length > 1) return { data: parts, text };
-  return { data: found.length > 0 ? found.at(-1)?.data : [], text };
+  return { data: found.length > 0 ? best?.data : [], text };
 }
 
 /** The first whole envelope among some values, or else what they say together. */

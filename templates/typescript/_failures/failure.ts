@@ -4,6 +4,7 @@ import { explained, fits } from "../_base/checks.js";
 import { type JsonObject, entries, get, has, isEmpty, toJsonObject } from "../_base/json-values.js";
 import type { Role, Rule } from "../_base/rows.js";
 import { defaults } from "../_envelope/defaults.js";
+import { redactEnvelope } from "../_envelope/outgoing.js";
 import { policy } from "../_envelope/policy.js";
 import { FAILURE } from "../_envelope/raised.js";
 import { repair } from "../_envelope/repair.js";
@@ -35,10 +36,13 @@ const FORGIVEN: Role[] = [
  *
  * Throw a subclass for a category or a code, or this class with an envelope that you hold:
  *
- *     throw new ToolFailure(classifyHttp(response.status, response.headers, await response.text()));
+ *     const body = await response.text();
+ *     throw new ToolFailure(classifyHttp(response.status, response.headers, body));
  */
 export class ToolFailure extends Error {
   declare readonly envelope: _AnyEnvelope;
+  /** The facts that belong to the failure's code. Empty if it has none. */
+  declare readonly details: unknown;
 
   constructor(envelope: unknown, options?: { cause?: unknown }) {
     const valid = asEnvelope(envelope);
@@ -47,13 +51,9 @@ export class ToolFailure extends Error {
     Object.defineProperties(this, {
       name: { value: new.target.name, configurable: true, writable: true },
       envelope: { value: typed(valid) },
-      [FAILURE]: { value: true },
+      details: { value: byRole(valid).details ?? {}, configurable: true, writable: true },
+      [FAILURE]: { value: redactEnvelope },
     });
-  }
-
-  /** The facts that belong to the failure's code. Empty if it has none. */
-  get details(): unknown {
-    return byRole(this.envelope as unknown as Envelope).details ?? {};
   }
 }
 

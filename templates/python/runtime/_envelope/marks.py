@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-from .._base.json_values import as_text, loose, to_json
+from .._base.json_values import loose
 from .._tables.contract import CATEGORIES, ENVELOPE, ERRORS, POLICY, ROLES, SUCCESS
 from .roles import FIELDS, unchecked_by_role
 from .validate import validate
@@ -17,8 +17,7 @@ _FAILURE_KEYS = frozenset(
     map(loose, [*FIELDS, *SUCCESS.get("properties", ()), "isError", "error", "message", "content"])
 )
 _MAX_KEYS = len(FIELDS) + 32
-_END_LENGTH = 1000
-_LONGEST_READ = max(POLICY["max_chars"], 2 * _END_LENGTH)
+_END_LENGTH = 400
 
 
 def _any_of(*names: str) -> str:
@@ -26,11 +25,14 @@ def _any_of(*names: str) -> str:
     return "|".join(re.escape(json.dumps(loose(name), ensure_ascii=False)[1:-1]) for name in names)
 
 
-_MARK_IN_TEXT = rf"""(?x)
-    " (?: {_any_of("isError", _FLAG or "isError")} ) \\*" \s*:\s* true
-  | " (?: {_any_of(ROLES["category"])} ) \\*" \s*:\s* \\*" (?: {_any_of(*CATEGORIES)} ) \\*"
-  | " (?: status \\*" \s*:\s* \\*" error | error \\*" \s*:\s* \\*[{{"] )
-"""
+_TRUE_NAMES = ("isError", *(ROLES[role] for role in ("flag", "empty") if role in ROLES))
+_MARK_IN_TEXT = rf"""(?x) " (?:
+    (?: {_any_of(*_TRUE_NAMES)} ) \\*" \s*:\s* true
+  | (?: {_any_of(ROLES["category"])} ) \\*" \s*:\s* \\*" (?: {_any_of(*CATEGORIES)} ) \\*"
+  | status \\*" \s*:\s* \\*" error
+  | error \\*" \s*:\s* \\*[{{"]
+)"""
+_STARTS_WITH_FIELD = rf"""\s*\{{\s*"(?:{_any_of(*(name for name in FIELDS if name != _FLAG))})\""""
 
 
 def fields_of(value: Any) -> Mapping[Any, Any] | None:
@@ -72,11 +74,17 @@ def _has_mark(value: Any) -> bool:
 
 
 def is_long_data(text: str | bytes | bytearray) -> bool:
-    """Whether text is over a failure's budget, and has no mark of a failure near either end."""
-    if len(text) <= _LONGEST_READ:
+    """Whether text is long, and shows no mark of a failure near either end."""
+    if len(text) <= 2 * _END_LENGTH:
         return False
-    ends = as_text(to_json(text[:_END_LENGTH])) + as_text(to_json(text[-_END_LENGTH:]))
-    return not re.search(_MARK_IN_TEXT, loose(ends))
+    ends = loose(_as_str(text[:_END_LENGTH]) + _as_str(text[-_END_LENGTH:]))
+    # A writer that sorts its keys may have put the marks in the middle.
+    may_be_sorted = len(text) <= POLICY["max_chars"] and re.match(_STARTS_WITH_FIELD, ends)
+    return not (may_be_sorted or re.search(_MARK_IN_TEXT, ends))
+
+
+def _as_str(text: str | bytes | bytearray) -> str:
+    return text if isinstance(text, str) else text.decode(errors="replace")
 
 
 def says_true(flag: Any) -> bool:

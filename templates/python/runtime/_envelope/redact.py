@@ -36,6 +36,12 @@ def redact(value: Any, rule: Rule | None = None) -> Any:
     return Redactor().redact(value, rule or {})
 
 
+def redact_call(arguments: Any, message: str) -> tuple[Any, str]:
+    """A call's arguments and its failure's message, together, as only they show what it echoes."""
+    redactor = Redactor()
+    return redactor.redact(arguments, {}), redactor.without_echoes(message, {})
+
+
 class Redactor:
     """Hides secrets and notes them, so that it can then hide their echoes."""
 
@@ -45,7 +51,10 @@ class Redactor:
 
     def redact(self, value: Any, rule: Rule) -> Any:
         """A copy of a value without its own secrets, or those of any value before it."""
-        value = self._hidden(value, rule)
+        return self.without_echoes(self._hidden(value, rule), rule)
+
+    def without_echoes(self, value: Any, rule: Rule) -> Any:
+        """A value without the secrets that have been found so far."""
         declared = [each for each in self._declared if _can_echo(each)]
         guessed = [part for each in dict.fromkeys(self._guessed) for part in _distinctive(each)]
         if not declared and not guessed:

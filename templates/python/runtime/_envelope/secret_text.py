@@ -11,6 +11,7 @@ REDACTED = "[redacted]"
 
 names = SecretNames(secrets.VOCABULARY)
 
+_CLUES = {clue for row in secrets.SECRET_PATTERNS.values() for clue in row["clues"]}
 _JOIN_KINDS = list(secrets.JOINS)
 _JOINS = "|".join(f"({join})" for join in secrets.JOINS.values())
 _NAMED = f"{secrets.OPTION}|{secrets.NAME}(?:{_JOINS})"
@@ -67,8 +68,9 @@ def is_secret_in_pair(name: str, text: str) -> bool:
 def without_secrets(text: str, found: list[str]) -> str:
     """Text with its secrets redacted. They are added to `found`."""
     lowered = text.lower()
-    for row in secrets.SECRET_PATTERNS.values():
-        if any(map(lowered.__contains__, row["clues"])):
+    clues = {clue for clue in _CLUES if clue in lowered}
+    for row in secrets.SECRET_PATTERNS.values() if clues else ():
+        if not clues.isdisjoint(row["clues"]):
             matches = _compiled(row["pattern"], row["exact_case"]).finditer(text)
             spans = [each.span(2) for each in matches if is_secret(each[2], row["secrecy"])]
             text = _redacted(text, spans, found)

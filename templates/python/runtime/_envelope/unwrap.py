@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -17,7 +18,6 @@ _MAX_LAYERS = 12
 _SPACE = "\ufeff \t\r\n"
 _MAY_BE_JSON = re.compile(rf'[{_SPACE}]{{0,200}}(?:[{{\["]|Error (?:executing|calling) tool )')
 _SDK_PREFIX = r"Error (?:executing|calling) tool [^\n{]{1,200}: (?=\{)"
-# A mapping with none of these keys is neither a failure nor a wrapper.
 _TELLING_KEYS = frozenset(
     [loose(ROLES[role]) for role in ("flag", "category", "code") if role in ROLES]
     + ["iserror", "error", *HOLDING_KEYS]
@@ -101,7 +101,7 @@ def _unwrap(value: Any, place: _Place) -> Found:
             if value and are_blocks(value):
                 return _in_content(value, None, place.deeper(content=True))
             return _plain(value, place)
-        fields = None if value is None else fields_of(value)
+        fields = None if value is None or isinstance(value, int | float) else fields_of(value)
         return _plain(value, place) if fields is None else _in_mapping(fields, place)
     except Exception:  # What cannot be inspected says no more than its wrapper does.
         return _plain(value, place)
@@ -128,7 +128,7 @@ def _in_text(given: str | bytes | bytearray, place: _Place) -> Found:
     else:
         found = _unwrap(value, place.deeper(text=True))
     if found.failure is None:
-        return found if found.wrapped else found._replace(text=text)
+        return found if found.wrapped else Found(data=found.data, text=text)
     return found if place.flagged else found._replace(in_text=True)
 
 
@@ -149,9 +149,9 @@ def _envelope_in_prose(text: str, place: _Place) -> Found | None:
 
 
 def _in_mapping(mapping: Mapping[Any, Any], place: _Place) -> Found:
-    keys = {loose(key): item for key, item in mapping.items() if isinstance(key, str)}
-    if not place.flagged and _TELLING_KEYS.isdisjoint(keys):
+    if not place.flagged and _is_plain_record(mapping):
         return Found(data=mapping)
+    keys = {loose(key): item for key, item in mapping.items() if isinstance(key, str)}
     payload, flagged = respelled(mapping), place.flagged or is_flagged(mapping, keys)
     is_opaque = place.opaque and not flagged
     # In a contract that has no flag, being an envelope is the only way to be flagged.
@@ -173,6 +173,17 @@ def _in_mapping(mapping: Mapping[Any, Any], place: _Place) -> Found:
             beside = _beside(mapping, key)
             return found._replace(beside=beside or None, in_text=False, unflagged_wrapper=False)
     return _without_envelope(payload, keys) if flagged else Found(data=mapping)
+
+
+def _is_plain_record(mapping: Mapping[Any, Any]) -> bool:
+    """Whether a mapping has no key that a failure or a wrapper needs, as most results have not."""
+    telling = filter(_is_telling, mapping)
+    return all(key == ROLES.get("flag") and mapping[key] is False for key in telling)
+
+
+@lru_cache(maxsize=1024)
+def _is_telling(key: object) -> bool:
+    return isinstance(key, str) and loose(key) in _TELLING_KEYS
 
 
 def _beside(mapping: Mapping[Any, Any], holder: str) -> dict[str, Any]:
@@ -223,12 +234,14 @@ def _in_content(parts: Sequence[Any], structured: Mapping[str, Any] | None, plac
     # The items of a list come as a block each, and a list of failures is data.
     is_list = len(texts) > 1 or len(parts) > MAX_BLOCKS or (is_boxed and isinstance(whole[0], list))
     found = [_unwrap(each, place) for each in (whole if is_list else [*whole, *texts])]
-    if failures := [each for each in found if each.failure is not None]:
+    # Where the result is also given as an object, a lone `error` in its text is not enough.
+    counted = [each for index, each in enumerate(found) if each.structured or index == 0]
+    if failures := [each for each in counted if each.failure is not None]:
         return min(failures, key=lambda each: (not each.structured, each.cut))
     text = texts[0] if texts and isinstance(texts[0], str) else None
     if len(parts) > len(texts) or len(texts) > 1:
         return Found(data=parts, text=text)
-    return Found(data=found[-1].data if found else [], text=text)
+    return Found(data=found[0].data if found else [], text=text)
 
 
 def _in_flagged_content(values: list[Any], place: _Place) -> Found:

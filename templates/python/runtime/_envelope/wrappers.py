@@ -11,10 +11,9 @@ from .marks import fields_of, says_true
 MAX_BLOCKS = 8
 """How many content blocks are looked at, unless they are flagged as an error."""
 
-HOLDING_KEYS = frozenset(key for each in WRAPPERS.values() for key in each["needs"]) - {
-    "type",
-    "name",
-}
+HOLDING_KEYS = frozenset(
+    {"structuredcontent", "tooluseid", *(w["holds"] for w in WRAPPERS.values())}
+)
 """Every wrapper has one of these keys."""
 
 _CLASSES: dict[str, type] = {"string": str, "boolean": bool}

@@ -1,10 +1,13 @@
 """The exception that carries an envelope."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, TypedDict
 
 from .._base.json_values import to_json
 from .._envelope.defaults import defaults
+from .._envelope.outgoing import redact_envelope
+from .._envelope.raised import as_args, envelope_in_args
 from .._envelope.repair import repair
 from .._envelope.roles import ROLE_OF, Envelope, by_role, wire
 from .._envelope.unwrap import is_empty
@@ -39,21 +42,37 @@ class ToolFailure(Exception):
     _origin: Origin | None = None
     _category: ClassVar[str]
     _code: ClassVar[str | None] = None
+    _redact = staticmethod(redact_envelope)
+    """For other contracts' packages, which cannot know what this one calls sensitive."""
 
     def __init_subclass__(cls, category: str | None = None, code: str | None = None) -> None:
         if category is not None:
             cls._category, CLASS_OF_CATEGORY[category] = category, cls
         if code is not None:
             cls._code, CLASS_OF_CODE[code] = code, cls
+        if "__init__" in vars(cls):
+            cls.__init__ = _rebuilding(cls.__init__)  # type: ignore[method-assign]
 
     def __init__(self, envelope: object) -> None:
-        self.envelope = as_envelope(envelope)
-        self.args = ()
+        self.envelope = as_envelope(envelope_in_args((envelope,)) or envelope)
 
     @property
-    def details(self) -> Mapping[str, Any]:
+    def details(self) -> Any:
         """The facts that belong to the failure's code. Empty if it has none."""
-        return by_role(self.envelope).get("details", {})
+        return vars(self).get("details", by_role(self.envelope).get("details", {}))
+
+    @details.setter
+    def details(self, value: Any) -> None:  # A subclass may use this name for something else.
+        vars(self)["details"] = value
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        """What `type(failure)(*failure.args)` makes the failure from again, as Celery does."""
+        return vars(self).get("args") or as_args(self.envelope)
+
+    @args.setter
+    def args(self, value: tuple[Any, ...]) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
+        vars(self)["args"] = value
 
     def __str__(self) -> str:
         return dumps(self.envelope)
@@ -84,12 +103,24 @@ class ToolFailure(Exception):
         required = ENVELOPE.get("required", ())
         payload = {name: None for name in required if name not in ROLE_OF} | to_json(payload)
         self.envelope, set_aside = repair(payload)
-        self.args = ()
         for problem in validate(payload):
             name = str(problem.path[0])
             mended = name in ROLE_OF and name not in set_aside and ROLE_OF[name] != "details"
             if ROLE_OF.get(name) not in _FORGIVEN and not (mended and not validate(self.envelope)):
                 raise ValueError(f"{type(self).__name__}() would break the contract: {problem}")
+
+
+def _rebuilding(init: Callable[..., None]) -> Callable[..., None]:
+    """A subclass's constructor that also takes a failure's `args`, whatever its own parameters."""
+
+    @functools.wraps(init)
+    def __init__(self: ToolFailure, /, *args: Any, **keywords: Any) -> None:
+        if (envelope := envelope_in_args(args)) is None:
+            init(self, *args, **keywords)
+        else:
+            self.envelope = as_envelope(envelope)
+
+    return __init__
 
 
 def new_failure(kind: type[ToolFailure]) -> ToolFailure:
