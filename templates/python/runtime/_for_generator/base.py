@@ -1,6 +1,6 @@
 """The parts that need no contract."""
 
-from .._base import checks, policy
+from .._base import checks, policy, secret_names
 
 
 class Base:
@@ -9,3 +9,4 @@ class Base:
     checker = staticmethod(checks.checker)
     repeat_is_safe = staticmethod(policy.repeat_is_safe)
     Policy = policy.Policy
+    SecretNames = secret_names.SecretNames
