@@ -17,7 +17,7 @@ import pytest
 import requests
 from urllib3 import Retry
 
-from support import CASES, ORDERS, Built, rows, spec_data
+from support import CASES, ORDERS, STARTER, Built, blocks, prints_what_it_says, rows, spec_data
 
 # Where the sources disagree a row is only advice, and this is the advice that is followed.
 FOLLOWED = ("slack-200", "openai-429-too-large", "requests-retry-error")
@@ -497,3 +497,25 @@ def test_what_cannot_be_marked_is_not_retried(build):
         assert rt.decide(TimeoutError(), tool=tool).action == action
         assert rt.decide(rt.classify_http(504, {}, tool=tool), tool=tool).action == action
     assert rt.decide(rt.classify_http(429, {}), tool="unlisted").action == "retry"
+
+
+def test_an_exception_that_cannot_be_inspected_is_still_classified(matching):
+    class Broken(TimeoutError):
+        def __getattr__(self, name):
+            raise RuntimeError(name)
+
+        def __str__(self):
+            raise RuntimeError
+
+    assert matching.classify(Broken())["errorCategory"] == "transient"
+
+
+def test_the_manual(orders, build, tmp_path):
+    prints_what_it_says("docs/classifying.md", orders.package.parent, tmp_path)
+    rt = build(STARTER.read_text() + blocks("docs/classifying.md", "yaml")[0], "runtime").runtime
+    found = [
+        rt.classify_http(422, {}, '{"details": [{"issue": "CARD_EXPIRED"}]}'),
+        rt.classify(ValueError("Card 7 has expired")),
+        rt.read("Database error: database is locked", tool="sql_write").error,
+    ]
+    assert [each["code"] for each in found] == ["CARD_EXPIRED", "CARD_EXPIRED", "DATABASE_BUSY"]

@@ -3,12 +3,13 @@
 import re
 
 from .._tables.failures import LOST_EXCEPTIONS, RPC_LOST
-from .libraries import class_names
+from .libraries import class_names, text_of
+from .responses import attribute
 
 
 def rpc_code(error: BaseException | None) -> object:
     """The JSON-RPC code of an MCP error, of either major version."""
-    return getattr(getattr(error, "error", None), "code", None)
+    return attribute(attribute(error, "error"), "code")
 
 
 def answer_was_lost(error: BaseException) -> bool:
@@ -16,4 +17,4 @@ def answer_was_lost(error: BaseException) -> bool:
     if any(name in LOST_EXCEPTIONS for name in class_names(error)):
         return True
     # These codes are open to any server's own use, so the text has to agree.
-    return rpc_code(error) in RPC_LOST and bool(re.search("(?i)closed|timed out", str(error)))
+    return rpc_code(error) in RPC_LOST and bool(re.search("(?i)closed|timed out", text_of(error)))

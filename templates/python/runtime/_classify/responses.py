@@ -32,14 +32,14 @@ def response_in(error: Any, names: list[str]) -> Response:
         meta = error.response.get("ResponseMetadata", {})
         body = Body({"Error": error.response.get("Error")})
         return Response(meta.get("HTTPStatusCode"), meta.get("HTTPHeaders"), body)
-    inner = _attribute(error, "response", "resp")
+    inner = attribute(error, "response", "resp")
     headers = _headers(inner) or _headers(error)
     status = _status(inner) or _status(error)
     if status is None and (inner is not None or headers is not None):
         status = _number(error, "status", "code")
     # Of a response, only what is already in memory: reading its body now could block for ever.
     in_memory = getattr(inner, "__dict__", {})
-    held = chain(map(in_memory.get, _BODY_NAMES), (_attribute(error, n) for n in _BODY_NAMES))
+    held = chain(map(in_memory.get, _BODY_NAMES), (attribute(error, n) for n in _BODY_NAMES))
     bodies = (each for each in held if isinstance(each, str | bytes | dict | list) and each)
     return Response(status, headers, Body(next(bodies, None)))
 
@@ -51,18 +51,18 @@ def _status(source: object) -> int | None:
 
 
 def _headers(source: object) -> Any:
-    found = _attribute(source, *_HEADER_NAMES)
+    found = attribute(source, *_HEADER_NAMES)
     if found is None and isinstance(source, Mapping):
         return source  # httplib2's response is its own headers.
     return found if hasattr(found, "items") or isinstance(found, list | tuple) else None
 
 
 def _number(source: object, *names: str) -> int | None:
-    values = (_attribute(source, name) for name in names)
+    values = (attribute(source, name) for name in names)
     return next((int(v) for v in values if isinstance(v, int) and 200 <= v < 600), None)
 
 
-def _attribute(source: object, *names: str) -> Any:
+def attribute(source: object, *names: str) -> Any:
     """The first of some attributes that is set. A property that raises is not."""
     for name in names:
         try:
