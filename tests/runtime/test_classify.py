@@ -2,13 +2,10 @@ import asyncio
 import errno
 import json
 import os
-import re
 import socket
 import sqlite3
 import ssl
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import grpc
 import httpx
@@ -17,6 +14,7 @@ import pytest
 import requests
 from urllib3 import Retry
 
+from runtime.http_clients import caught, with_aiohttp, with_google
 from support import CASES, ORDERS, STARTER, Built, blocks, prints_what_it_says, rows, spec_data
 
 # Where the sources disagree a row is only advice, and this is the advice that is followed.
@@ -27,13 +25,6 @@ UPSTREAM = [
     if each["basis"] != "ambiguous" or each["id"].startswith(FOLLOWED)
 ]
 NOW = 1767225600  # The start of 2026.
-QUOTA = (429, {"Content-Type": "application/json"}, '{"error": {"type": "insufficient_quota"}}')
-
-
-def caught(call, *arguments):
-    with pytest.raises(Exception) as raised:
-        call(*arguments)
-    return raised.value
 
 
 @pytest.fixture(scope="module")
@@ -175,190 +166,6 @@ def test_upstream_cases(rt, grpc_error, upstream, case):
 )
 def test_every_form_of_wait(rt, headers, wait):
     assert rt.classify_http(503, headers, now=NOW).get("retryAfterMs") == wait
-
-
-def with_aiohttp(url):
-    import aiohttp
-
-    async def call():
-        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=0.4)) as session:
-            (await session.get(url)).raise_for_status()
-
-    asyncio.run(call())
-
-
-def with_async_httpx(url):
-    async def call():
-        async with httpx.AsyncClient(timeout=0.4) as client:
-            (await client.get(url)).raise_for_status()
-
-    asyncio.run(call())
-
-
-def with_openai(url):
-    import openai
-
-    openai.OpenAI(base_url=url, api_key="dummy", max_retries=0, timeout=0.4).models.list()
-
-
-def with_anthropic(url):
-    import anthropic
-
-    anthropic.Anthropic(base_url=url, api_key="dummy", max_retries=0, timeout=0.4).models.list()
-
-
-def with_botocore(url):
-    import botocore.config
-    import botocore.session
-
-    config = botocore.config.Config(retries={"total_max_attempts": 1}, read_timeout=0.4)
-    keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy"}
-    session = botocore.session.get_session()
-    session.create_client(
-        "sqs", "eu-north-1", endpoint_url=url, config=config, **keys
-    ).list_queues()
-
-
-def with_google(url):
-    import httplib2
-    from googleapiclient.http import HttpRequest
-
-    HttpRequest(httplib2.Http(timeout=0.4, proxy_info=None), lambda *parts: parts, url).execute()
-
-
-def with_stripe(url):
-    import stripe
-
-    stripe.enable_telemetry = False
-    client = stripe.StripeClient(
-        "dummy",
-        base_addresses={"api": url.rstrip("/")},
-        max_network_retries=0,
-        http_client=stripe.RequestsClient(timeout=0.4),
-    )
-    client.v1.customers.list()
-
-
-def with_github(url):
-    import github
-
-    github.Github(base_url=url.rstrip("/"), retry=None, timeout=1).get_repo("a/b").name  # noqa: B018
-
-
-def with_slack(url):
-    import slack_sdk
-
-    slack_sdk.WebClient("dummy", base_url=url, timeout=0.4, retry_handlers=[]).auth_test()
-
-
-CLIENTS = {
-    "httpx": lambda url: httpx.get(url, timeout=0.4).raise_for_status(),
-    "async httpx": with_async_httpx,
-    "requests": lambda url: requests.get(url, timeout=0.4).raise_for_status(),
-    "urllib": lambda url: urllib.request.urlopen(url, timeout=0.4),
-    "aiohttp": with_aiohttp,
-    "openai": with_openai,
-    "anthropic": with_anthropic,
-    "botocore": with_botocore,
-    "googleapiclient": with_google,
-    "stripe": with_stripe,
-    "PyGithub": with_github,
-    "slack_sdk": with_slack,
-}
-
-
-@pytest.mark.parametrize("name", CLIENTS)
-def test_real_clients(rt, upstream, closed_url, name):
-    def verdict(url):
-        envelope = rt.classify(caught(CLIENTS[name], url))
-        return envelope["errorCategory"], envelope["isRetryable"], envelope.get("retryAfterMs")
-
-    for url in (closed_url, upstream("hang").url, upstream("drop").url):
-        assert verdict(url) == ("transient", True, None)
-    busy = (503, {"Retry-After": "2"}, '{"error": {"message": "Busy"}}')
-    assert verdict(upstream(busy).url) == ("transient", True, 2000)
-    assert verdict(upstream(403).url) == ("permission", False, None)
-    if name not in ("aiohttp", "botocore"):  # Their exceptions do not keep such a body.
-        assert verdict(upstream(QUOTA).url) == ("business", False, None)
-
-
-@pytest.mark.parametrize("name", CLIENTS)
-def test_a_bad_certificate_is_no_passing_fault(rt, upstream, certificate, name):
-    server = upstream(200, tls=certificate)
-    envelope = rt.classify(caught(CLIENTS[name], server.url.replace("http:", "https:")))
-    assert (envelope["errorCategory"], envelope["isRetryable"]) == ("other", False)
-    assert "certificate" in envelope["message"].lower()
-
-
-@pytest.mark.parametrize("name", sorted(CLIENTS.keys() - {"aiohttp", "botocore"}))
-def test_a_body_arrives_whole_through_any_client(rt, upstream, name):
-    def through_client(status, body):
-        server = upstream((status, {"Content-Type": "application/json"}, json.dumps(body)))
-        return rt.classify(caught(CLIENTS[name], server.url), tool="search_orders")
-
-    problem = {"field": "amount", "message": "must be positive", "value": "ECHOED"}
-    refused = through_client(422, {"error": {"message": "Refused"}, "errors": [problem]})
-    assert refused["message"].endswith("HTTP 422: Refused (amount: must be positive)")
-    own = rt.RefundOverCap(amount_cents=900, cap_cents=500).envelope
-    assert through_client(409, own) == own
-
-
-def test_slack_fails_with_status_200(rt, upstream):
-    def category(code):
-        body = json.dumps({"ok": False, "error": code})
-        envelope = rt.classify(caught(with_slack, upstream((200, {}, body)).url))
-        assert code in envelope["message"]
-        return envelope["errorCategory"]
-
-    codes = ["token_revoked", "user_not_found", "already_reacted", "ratelimited", "unheard_of"]
-    assert list(map(category, codes)) == [
-        *("permission", "validation", "business", "transient", "other")
-    ]
-
-
-def test_no_status_is_invented(rt, upstream):
-    from botocore.exceptions import EventStreamError
-
-    errors = [
-        caught(with_aiohttp, upstream((201, {"Bad Name": "x"}, "")).url),
-        EventStreamError({"Error": {"Code": "unheardOf", "Message": "No"}}, "Converse"),
-        shaped(status=400, stderr="a process's status"),
-        shaped(code=404, details={"a": "database's code"}),
-    ]
-    for error in errors:
-        envelope = rt.classify(error, tool="search_orders")
-        assert envelope["errorCategory"] == "other"
-        assert not re.search("HTTP|40[04]", str(envelope))
-
-
-def shaped(**attributes):
-    return type("UnheardOfError", (Exception,), attributes)()
-
-
-HEADERS, SPENT = {"Retry-After": "7"}, '{"error": {"code": "insufficient_quota"}}'
-
-
-@pytest.mark.parametrize(
-    "attributes",
-    [
-        {"status_code": 429, "headers": HEADERS, "body": SPENT},
-        {"http_status": 429, "http_headers": HEADERS, "json_body": json.loads(SPENT)},
-        {"status": 429, "headers": list(HEADERS.items()), "data": SPENT.encode()},
-        {"code": 429, "response": SimpleNamespace(headers=HEADERS, body=SPENT)},
-        {"response": SimpleNamespace(status=429, headers=HEADERS), "content": SPENT},
-        {"status_code": 429, "headers": HEADERS, "body": property(lambda _: 1 / 0), "text": SPENT},
-    ],
-    ids=" ".join,
-)
-def test_a_library_that_is_known_only_by_its_shape(rt, attributes):
-    envelope = rt.classify(shaped(**attributes))
-    assert (envelope["errorCategory"], envelope["retryAfterMs"]) == ("business", 7000)
-
-
-def test_a_streamed_body_is_not_read(rt, upstream):
-    with requests.get(upstream(QUOTA).url, stream=True) as response:
-        assert rt.classify(caught(response.raise_for_status))["errorCategory"] == "transient"
-        assert response.text == QUOTA[2]
 
 
 def test_real_sqlite(rt, tmp_path):

@@ -5,7 +5,7 @@ import { Body } from "./bodies.js";
 
 const STATUS_NAMES = ["status", "statusCode", "httpStatus", "httpStatusCode"];
 const HEADER_NAMES = ["headers", "responseHeaders"];
-const BODY_NAMES = ["error", "data", "_data", "body", "responseBody", "raw"];
+const BODY_NAMES = ["error", "data", "_data", "body", "responseBody", "raw", "message"];
 
 /** What an error holds of a response. There is no status unless a server sent one. */
 export interface HeldResponse {
@@ -24,13 +24,15 @@ export function responseIn(error: object, names: string[]): HeldResponse {
   }
   const sources = [property(error, "response"), error];
   const inCode = names.includes("StreamableHTTPError") ? ["code"] : [];
-  const status = valuesOf(sources, [...STATUS_NAMES, ...inCode]).find(isStatus);
   const headers = valuesOf(sources, HEADER_NAMES).find(isTelling);
+  // Octokit puts 500 on a request that got no answer.
+  const unanswered = property(error, "request") && property(error, "cause") && !sources[0];
+  const statuses = unanswered && !headers ? [] : valuesOf(sources, [...STATUS_NAMES, ...inCode]);
   // Only a body that is already in memory: reading one now could wait for ever.
   const body = valuesOf(sources, BODY_NAMES).find(
     (each) => isTelling(each) && !valuesOf([each], ["getReader", "pipe"]).some(isTelling),
   );
-  return { status, headers, body: new Body(body) };
+  return { status: statuses.find(isStatus), headers, body: new Body(body) };
 }
 
 function valuesOf(sources: unknown[], names: string[]): unknown[] {

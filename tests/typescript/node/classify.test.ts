@@ -117,6 +117,8 @@ test("a failure with no status of its own", () => {
   includes(stream("ModelStreamErrorException"), TRANSIENT);
   includes(stream("ValidationException"), { errorCategory: "validation" });
   assert.doesNotMatch(stream("UnheardOf").message, /HTTP/);
+  const unanswered = shaped({ status: 500, request: {}, cause: shaped({ code: "ENOTFOUND" }) });
+  includes(classify(unanswered), { ...OTHER, categoryDetail: "ENOTFOUND" });
   const mysql = shaped({ errno: 1142, sqlState: "42000" });
   includes(classify(mysql), { errorCategory: "permission" });
 });

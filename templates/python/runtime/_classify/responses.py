@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from .bodies import Body
 
 _MAX_BODY_BYTES = 1_000_000
-_STATUS_NAMES = ("status_code", "http_status", "http_status_code", "statusCode")
+_STATUS_NAMES = ("status_code", "http_status", "http_status_code", "response_code", "statusCode")
 _HEADER_NAMES = ("headers", "http_headers", "response_headers")
+# A plain `status` may be a process's or a job's, so it counts only beside one of these.
+_SIGNS_OF_HTTP = (*_HEADER_NAMES, "response", "body", "url", "uri")
 _BODY_NAMES = (
     *("_content", "_body", "body", "http_body", "json_body", "response_body", "content", "data"),
     *("detail", "details", "text", "message", "msg"),
@@ -35,7 +37,7 @@ def response_in(error: Any, names: list[str]) -> Response:
     inner = attribute(error, "response", "resp")
     headers = _headers(inner) or _headers(error)
     status = _status(inner) or _status(error)
-    if status is None and (inner is not None or headers is not None):
+    if status is None and (headers is not None or hasattr(error, "response")):
         status = _number(error, "status", "code")
     # Of a response, only what is already in memory: reading its body now could block for ever.
     in_memory = getattr(inner, "__dict__", {})
@@ -45,9 +47,8 @@ def response_in(error: Any, names: list[str]) -> Response:
 
 
 def _status(source: object) -> int | None:
-    """A plain `status` may be a process's or a job's, so it counts only beside headers."""
-    has_headers = isinstance(source, Mapping) or any(hasattr(source, n) for n in _HEADER_NAMES)
-    return _number(source, *_STATUS_NAMES) or (_number(source, "status") if has_headers else None)
+    is_http = isinstance(source, Mapping) or any(hasattr(source, n) for n in _SIGNS_OF_HTTP)
+    return _number(source, *_STATUS_NAMES) or (_number(source, "status") if is_http else None)
 
 
 def _headers(source: object) -> Any:
