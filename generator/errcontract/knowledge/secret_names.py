@@ -45,7 +45,7 @@ _USUALLY = [
 ]
 
 # Secret only if the value looks random: these are as often the names of ordinary things.
-_IF_RANDOM = _words("key tokens auth signature sig session pat sas assertion")
+_IF_RANDOM = [*_words("key tokens auth oauth signature sig salt pat sas assertion"), "secret id"]
 
 _NEVER = [
     "^ key",
@@ -54,6 +54,7 @@ _NEVER = [
         page next prev previous last start continuation continue pagination paging cursor sync
         delta resume marker scroll request idempotency change lock eos bos pad unk sep cls mask
         stop special first input output unexpected unknown such design base quote native
+        cancellation from to
         """,
         "token",
     ),
@@ -68,7 +69,6 @@ _NEVER = [
     *_phrases("by com over under sur tres low high band first second render", "pass"),
     *_phrases("boarding day season bus rail ski gym guest annual forward backward", "pass"),
     *_phrases("card prior payment work travel", "authorization"),
-    *_phrases("checkout chat", "session"),
     # A name that ends in one of these says something about a secret, and does not hold it.
     *_words("""
         id name type kind url uri endpoint path file dir ref arn address symbol count limit length
@@ -82,11 +82,14 @@ VOCABULARY: dict[str, Json] = {
     "usually": _USUALLY,
     "if_random": _IF_RANDOM,
     "never": _NEVER,
-    "fillers": _words("""
+    "fillers": _words(
+        """
         value val string str json data raw plain plaintext content contents bytes hex b base pem
         hash hashed encrypted enc header confirm confirmation again old new current primary
-        secondary prod production dev test staging live v
-    """),
+        secondary prod production dev test staging live v admin db
+    """
+        + _VENDORS
+    ),
     "prepositions": ["per", "for", "of"],
     "openers": _words("is has no num max min total show allow require requires"),
     "endings": ["password", "passwd", "secret", "token", "key", "pass", "pwd"],

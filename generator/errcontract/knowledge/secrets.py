@@ -42,19 +42,22 @@ _USER = rf"[^/:@\[{_END}]{{0,128}}"
 _PATTERNS = {
     "a private key": _row(
         "-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----",
-        r"(?=[\\\r\n]| ?[A-Z0-9+/]{16}| Proc-Type)[^-]*(?:-(?!----)[^-]*)*",
+        r"(?=[\\\r\n]| ?[A-Z0-9+/]{16}| Proc-Type| [^-]{1,4096}-----END)[^-]*(?:-(?!----)[^-]*)*",
         "-----begin",
     ),
     "the user and password in a URL": _row(
         "://",
         # A password may hold `/`, `?` or `#`, but digits before one of those are a port.
         rf"{_USER}(?:@{_USER})?:(?!\d{{1,5}}[/?#])"
-        rf"(?:[^/{_END}]{{1,256}}|[^@{_END}]{{1,256}})(?=@)",
+        rf'(?:[^/"<>{_SPACE}]{{1,256}}|[^@"<>{_SPACE}]{{1,256}})(?=@)',
         "@",
     ),
     "a token as the user in a URL": _row("://", f"{_USER}(?=@)", "@", secrecy="if_random"),
     "the password in an Oracle address": _row(
         r"jdbc:oracle:\w{1,8}:\w{1,64}/", f"[^@{_END}]+", "jdbc"
+    ),
+    "the password in a Go driver's address": _row(
+        r"(?<![\w.-])[\w.-]{1,64}:", rf"[^{_END}]{{1,128}}(?=@(?:tcp|unix)\()", "@tcp( @unix("
     ),
     "a key in a URL's query": _row(
         f"[?&]{_either('key sig signature auth appid hmac')}=",
@@ -90,8 +93,8 @@ _PATTERNS = {
     ),
     "a Cookie header": _row(rf"cookie{_GAP}[:=]{_GAP}", r"[\w.-]{1,64}=[^\r\n]+", "cookie"),
     "a bearer token": _row(
-        r"\b[Bb]earer ",
-        r"(?=[\w.~+/=-]{0,64}(?:\d|[._-]\w|[a-z][A-Z]))[\w.~+/=-]{5,}[\w=]",
+        r"\b(?:[Bb]earer|BEARER) ",
+        r"(?=[\w.~+/=-]{0,64}(?:\d|[._-]\w|[a-z][A-Z]|[A-Za-z]{16}))[\w.~+/=-]{5,}[\w=]",
         "bearer",
         exact_case=True,
     ),
@@ -103,7 +106,8 @@ _PATTERNS = {
     ),
     "a password after -p": _row(
         r"\b(?:mysql\w{0,8}|mariadb)(?: [^\r\n]{0,200}?)? -p|"
-        r"""\b(?:sshpass|login|mongosh|mongo)(?: [^\r\n]{0,200}?)? -p ?["']?|"""
+        r"""\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\w{0,8})"""
+        r"""(?: [^\r\n]{0,200}?)? -p ?["']?|"""
         r"""\bredis-cli(?: [^\r\n]{0,200}?)? -a ["']?""",
         f"[^{_END}]+",
         "mysql mariadb sshpass login mongo redis-cli",
@@ -129,7 +133,7 @@ _PATTERNS = {
         lsv2_ figd_ PMAK- NRAK- dp.st. dp.pt.
         """,
         # Sixteen characters without a break, which are not words in camel case.
-        r"(?=[\w-]{0,12}[A-Za-z0-9]{16})(?![a-z]{0,40}(?:[A-Z][a-z]{2,40}){2,8}\b)"
+        r"(?=[\w-]{0,24}[A-Za-z0-9]{16})(?![a-z]{0,40}(?:[A-Z][a-z]{2,40}){2,8}\b)"
         r"[\w.-]{15,}[\w=-]",
     ),
     "an AWS key id": _tokens("AKIA ASIA", r"[A-Z0-9]{16}\b"),
@@ -140,6 +144,8 @@ _JOINS = {
     "setting": rf"""(?:{_QUOTE}\]?)?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])){_GAP}""",
     "record": rf"""{_QUOTE},?{_GAP}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_GAP}[:=]{_GAP}""",
     "pair": rf"{_QUOTE},{_GAP}(?=b?{_QUOTE})",
+    "a database's report": r"\)=\(",
+    "a validator's report": r"\n  [^\n]{0,200}?input_value=",
     "element": r">(?=[^<\r\n]{1,4096}</)",
     "prose": r""" (?:is |was )?(?=["'`]|[^ ]{0,64}\d|[^ ]{12})""",
 }
@@ -159,18 +165,21 @@ _STATES = """
     true false null none nil undefined yes no on off n/a empty blank unset missing required optional
     invalid valid expired revoked incorrect wrong unknown malformed declined denied rejected refused
     approved granted pending failed ok enabled disabled hidden masked redacted string str
-    digest oauth oauth2 include omit
+    digest oauth oauth2 include omit default and or to for in with
 """
 _SENTENCE_STARTS = """
-    is was are has does did must should cannot can't may not no too and or to for in with field flag
-    option argument value expected requires required missing invalid expired incorrect unknown
-    declined denied ensure please input string this
+    is was are has does did must should cannot can't may not too field flag option argument value
+    expected requires required missing invalid expired incorrect unknown declined denied ensure
+    please input string
 """
 _REMARKS = [
     f"{_either(_STATES + _SCHEMES)}[.,;]?",
-    f"{_either(_SENTENCE_STARTS)}(?: [a-z0-9 ,.'()-]{{1,200}})?",
+    f"(?:{_either(_SENTENCE_STARTS)}|[a-z ]{{1,32}} (?:must|should|cannot)|this field)"
+    "(?: [a-z0-9 ,.'()-]{1,200})?",
     r"<[\w -]{1,64}>|\$\{\w{1,64}\}|\{\{ ?[\w.]{1,64} ?\}\}|your[_-][a-z_-]{1,32}|\[redacted\]?",
     r"[*.… ]*",
+    # A parameter in SQL, or a type.
+    r"\$\d{1,2}|:[a-z_]{1,32}|%s|%\(\w{1,32}\)?s?|(?:optional|list|annotated)\[[\w\[]{0,32}",
 ]
 
 COMMON: dict[str, Json] = {
@@ -184,7 +193,7 @@ COMMON: dict[str, Json] = {
         "in double quotes": r'(b?")([^"\\\r\n]*(?:\\.[^"\\\r\n]*)*)',
         "in single quotes": r"(b?\\?')([^'\\\r\n]*(?:\\[^'][^'\\\r\n]*)*)",
         "in backticks": r"(`)([^`\r\n]*)",
-        "a list of strings": rf"(\[{_GAP}(?={_QUOTE}))([^\]\r\n]{{1,4096}})",
+        "strings in brackets": rf"(\w{{0,20}}[\[{{(]{_GAP}(?={_QUOTE}))([^\]}})\r\n]{{1,4096}})",
         "in braces, as ODBC has it": r"""(\{)([^{}:"'\r\n]{1,256})(?=\};)""",
         "to the end of a setting or an element": (
             r"""()([\w!#-%*+./?@^~-][^;=<>&"'\r\n,]{0,64})(?=;\w[\w ]{0,32}=|</)"""

@@ -120,7 +120,7 @@ export class Redactor {
 function followsSecretName(items: unknown[], before: unknown, item: unknown): boolean {
   if (typeof before !== "string" || typeof item !== "string") return false;
   if ((items.length === 2 || before.startsWith("-")) && isSecretInPair(before, item)) return true;
-  if (!before.startsWith("-") || before.length > 20) return false;
+  if (!(before.startsWith("-") || item.startsWith("-p")) || before.length > 20) return false;
   // Some options, such as -p, mean a password only to some programs.
   const program = items.slice(0, 2).filter((each) => typeof each === "string");
   const command = [...program.map((each) => String(each).slice(0, 20)), before, item].join(" ");
@@ -129,6 +129,8 @@ function followsSecretName(items: unknown[], before: unknown, item: unknown): bo
 
 /** The name of a member's value: its key, or NAME in `{"name": NAME, "value": ...}`. */
 function nameOf(key: string, record: JsonObject): string {
+  const place = key === "input" ? get(record, "loc") : null; // As pydantic reports a refused value.
+  if (isArray(place) && typeof place.at(-1) === "string") return String(place.at(-1));
   if (!/(?:[Vv]alue|VALUE)$/.test(key) || Object.keys(record).length > 8) return key;
   for (const [other, name] of entries(record)) {
     if (typeof name === "string" && NAMING_WORDS.includes(wordsOf(other).at(-1) ?? "")) {

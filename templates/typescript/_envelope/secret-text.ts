@@ -132,9 +132,10 @@ function isNamedSecret(
   // After "name: " may come a setting's value, or the rest of a sentence.
   const isIdentifier = !/^[A-Za-z][a-z]+$/.test(name);
   if (opening && (isIdentifier || secrecy === "always" || !before.trim())) return true;
-  if (!text.split(" ").every(isWord)) return /\w/.test(text);
   const end = spanOf(value)[1];
   const goesOn = /^ [A-Za-z]/.test(value.input.slice(end, end + 2));
+  const isCount = goesOn && /^\d{1,3}$/.test(text);
+  if (!text.split(" ").every(isWord)) return !isCount && /\w/.test(text);
   if (isIdentifier) return !(goesOn && text === text.toLowerCase());
   const startsLine = !before.split("\n").at(-1)?.trim();
   return !goesOn && (secrecy === "always" || startsLine);

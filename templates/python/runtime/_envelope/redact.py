@@ -116,7 +116,7 @@ def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:
         return False
     if (len(items) == 2 or before.startswith("-")) and is_secret_in_pair(before, item):
         return True
-    if not before.startswith("-") or len(before) > 20:
+    if not (before.startswith("-") or item.startswith("-p")) or len(before) > 20:
         return False
     # Some options, such as -p, mean a password only to some programs.
     program = " ".join(each[:20] for each in items[:2] if isinstance(each, str))
@@ -126,6 +126,9 @@ def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:
 
 def _name_of(key: str, record: dict[str, Any]) -> str:
     """The name of a member's value: its key, or NAME in `{"name": NAME, "value": ...}`."""
+    place = record.get("loc") if key == "input" else None  # As pydantic reports a refused value.
+    if isinstance(place, list) and place and isinstance(place[-1], str):
+        return place[-1]
     if not key.endswith(("value", "Value", "VALUE")) or len(record) > 8:
         return key
     for other, name in record.items():

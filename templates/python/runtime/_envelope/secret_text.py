@@ -126,9 +126,10 @@ def _is_named_secret(
     is_identifier = not (name.isalpha() and name[1:].islower())
     if value[1] and (is_identifier or secrecy == "always" or not before.strip()):
         return True
-    if not all(map(is_word, text.split(" "))):
-        return _compiled(r"\w").search(text) is not None
     goes_on = _compiled(r" [A-Za-z]").match(value.string, value.end()) is not None
+    if not all(map(is_word, text.split(" "))):
+        is_count = goes_on and _compiled(r"\d{1,3}").fullmatch(text) is not None
+        return not is_count and _compiled(r"\w").search(text) is not None
     if is_identifier:
         return not (goes_on and text.islower())
     starts_line = not before.rpartition("\n")[2].strip()
