@@ -1,4 +1,4 @@
-"""The shapes that protocols and SDKs put around a tool's result."""
+"""What protocols and SDKs put around a tool's result."""
 
 from errcontract.contract import Json
 
@@ -63,8 +63,51 @@ _WRAPPERS = {
     ),
 }
 
+# The phrases of RFC 9110, and of the later RFCs that registered a status.
+_STATUS_TITLES = {
+    "400": "Bad Request",
+    "401": "Unauthorized",
+    "402": "Payment Required",
+    "403": "Forbidden",
+    "404": "Not Found",
+    "405": "Method Not Allowed",
+    "406": "Not Acceptable",
+    "407": "Proxy Authentication Required",
+    "408": "Request Timeout",
+    "409": "Conflict",
+    "410": "Gone",
+    "411": "Length Required",
+    "412": "Precondition Failed",
+    "413": "Content Too Large",
+    "414": "URI Too Long",
+    "415": "Unsupported Media Type",
+    "416": "Range Not Satisfiable",
+    "417": "Expectation Failed",
+    "421": "Misdirected Request",
+    "422": "Unprocessable Content",
+    "423": "Locked",
+    "424": "Failed Dependency",
+    "425": "Too Early",
+    "426": "Upgrade Required",
+    "428": "Precondition Required",
+    "429": "Too Many Requests",
+    "431": "Request Header Fields Too Large",
+    "451": "Unavailable For Legal Reasons",
+    "500": "Internal Server Error",
+    "501": "Not Implemented",
+    "502": "Bad Gateway",
+    "503": "Service Unavailable",
+    "504": "Gateway Timeout",
+    "505": "HTTP Version Not Supported",
+    "506": "Variant Also Negotiates",
+    "507": "Insufficient Storage",
+    "508": "Loop Detected",
+    "511": "Network Authentication Required",
+}
+
 COMMON: dict[str, Json] = {
     "WRAPPERS": _WRAPPERS,
+    "STATUS_TITLES": _STATUS_TITLES,
     "MEDIA_BLOCKS": ["image", "audio", "resource", "resource_link"],
     "TEXT_BLOCK_KEYS": ["type", "text", "annotations", "meta", "id", "citations", "cachecontrol"],
 }

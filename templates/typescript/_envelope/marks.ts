@@ -1,6 +1,6 @@
 /** Tells a failure from data by its marks, without consuming a value or reading all of it. */
 
-import { type JsonObject, asText, get, has, isArray, toJson } from "../_base/json-values.js";
+import { type JsonObject, asText, has, isArray, toJson } from "../_base/json-values.js";
 import { loose } from "../_base/text.js";
 import { CATEGORIES, ENVELOPE, POLICY, ROLES, SUCCESS } from "../_tables/contract.js";
 import { FIELDS, claims } from "./roles.js";
@@ -13,7 +13,8 @@ const FAILURE_KEYS = new Set(
 );
 const MAX_KEYS = FIELDS.size + 32;
 const END_LENGTH = 400;
-const TRUE_NAMES = ["isError", ROLES.flag ?? "isError", ROLES.empty ?? "isError"];
+const FLAGS = ["isError", ROLES.flag ?? "isError"];
+const TRUE_NAMES = ROLES.empty === undefined ? FLAGS : [...FLAGS, ROLES.empty];
 const MARKS_IN_TEXT = [
   String.raw`"(?:${anyOf(...TRUE_NAMES)})\\*"\s*:\s*true`,
   String.raw`"(?:${anyOf(ROLES.category)})\\*"\s*:\s*\\*"(?:${anyOf(...CATEGORIES.keys())})\\*"`,
@@ -57,7 +58,7 @@ function hasMark(value: unknown): boolean {
   if (typeof value !== "object" || !value) return false;
   const category = stored(value, ROLES.category);
   const isKnown = typeof category === "string" && CATEGORIES.has(category);
-  return isKnown || stored(value, "isError") === true || stored(value, ROLES.flag) === true;
+  return isKnown || hasExactFlag(value);
 }
 
 /** Whether text is long, and shows no mark of a failure near either end. */
@@ -67,6 +68,11 @@ export function isLongData(text: string | Uint8Array): boolean {
   // A writer that sorts its keys may have put the marks in the middle.
   const mayBeSorted = text.length <= POLICY.max_chars && STARTS_WITH_FIELD.test(ends);
   return !(mayBeSorted || MARK_IN_TEXT.test(ends));
+}
+
+/** Whether an object has the contract's flag or MCP's, spelled and set as a failure has it. */
+export function hasExactFlag(object: object): boolean {
+  return FLAGS.some((name) => stored(object, name) === true);
 }
 
 /** Whether a flag is true, or is that word. */
@@ -80,9 +86,8 @@ export function saysTrue(flag: unknown): boolean {
  * A flag in another spelling counts only among a failure's own keys. A log's row has others.
  */
 export function isFlagged(object: JsonObject, keys: Map<string, unknown>): boolean {
-  const flags = ["isError", ROLES.flag ?? "isError"];
-  if (flags.some((name) => get(object, name) === true)) return true;
-  const loosely = flags.some((name) => saysTrue(keys.get(loose(name))));
+  if (hasExactFlag(object)) return true;
+  const loosely = FLAGS.some((name) => saysTrue(keys.get(loose(name))));
   return loosely && [...keys.keys()].every((key) => FAILURE_KEYS.has(key));
 }
 

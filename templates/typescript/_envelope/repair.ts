@@ -185,6 +185,7 @@ function otherForms(name: string, value: unknown, rule: Rule): unknown[] {
     case "alternatives":
       return [[value]];
     case "retry_after_ms":
+    case "retry_after_s":
       return typeof value === "number" ? [Math.ceil(value) || 0] : [];
     case "code":
       return Number.isInteger(value) ? [String(value)] : [];

@@ -17,6 +17,8 @@ export const ROLE_OF: ReadonlyMap<string, Role> = new Map(
 /** The key under which values that broke the contract are kept. */
 export const UNREADABLE = "unreadable";
 
+/** In milliseconds, JavaScript can still count this exactly. */
+const LONGEST_WAIT_S = 9e12;
 const SPELLINGS = new Map([...FIELDS.keys()].map((name) => [loose(name), name]));
 
 /** What any payload has under the fields with a role. */
@@ -25,14 +27,27 @@ export function claims(payload: JsonObject): RoleClaims {
   return Object.fromEntries(given.map(([name, role]) => [role, get(payload, name)]));
 }
 
+/** The fields of a valid envelope by role. A wait in seconds is also given in milliseconds. */
 export function byRole(envelope: Envelope): RoleValues {
-  return claims(envelope) as RoleValues;
+  const values = claims(envelope) as RoleValues;
+  if (values.retry_after_s === undefined) return values;
+  const exact = Math.min(values.retry_after_s, LONGEST_WAIT_S) * 1000;
+  const asked = Math.ceil(Number(exact.toFixed(3)));
+  return { ...values, retry_after_ms: Math.max(asked, values.retry_after_ms ?? 0) };
 }
 
 /** Values under their wire names, without the absent ones or the roles that this contract lacks. */
 export function wire(values: RoleClaims): JsonObject {
-  const given = entries(values).filter(([role, value]) => role in ROLES && value !== null);
+  const wait = values.retry_after_ms;
+  const all = typeof wait === "number" ? { retry_after_s: seconds(wait), ...values } : values;
+  const given = entries(all).filter(([role, value]) => role in ROLES && value !== null);
   return Object.fromEntries(given.map(([role, value]) => [ROLES[role as Role], value]));
+}
+
+/** Rounded up where the field takes no fraction, so that nobody comes back too early. */
+function seconds(milliseconds: number): number {
+  const isWhole = FIELDS.get(ROLES.retry_after_s ?? "")?.type === "integer";
+  return isWhole ? Math.ceil(milliseconds / 1000) : milliseconds / 1000;
 }
 
 /** Whether the field with a wire name has one of some roles. */

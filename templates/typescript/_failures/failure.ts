@@ -29,6 +29,7 @@ const FORGIVEN: Role[] = [
   "attempted_query",
   "partial_results",
   "retry_after_ms",
+  "retry_after_s",
 ];
 
 /**

@@ -38,14 +38,19 @@ const OTHER_KEYS = "*";
  * It takes an envelope or a ToolFailure.
  */
 export function dumps(envelope: unknown): string {
-  const whole = Object.fromEntries(ordered(redactEnvelope(asEnvelope(envelope))));
-  const rule = sendingRule(whole);
-  let text = encode(whole);
-  for (let room = POLICY.max_chars; lengthOf(text) > POLICY.max_chars && room > 0;) {
-    text = encode(cut(whole, room, rule));
-    room -= Math.max(lengthOf(text) - POLICY.max_chars, 16); // Saying what was cut takes room too.
+  return encode(fitted(redactEnvelope(asEnvelope(envelope)), POLICY.max_chars));
+}
+
+/** An envelope that is cut until its JSON is within a budget. */
+export function fitted(envelope: Envelope, budget: number): Envelope {
+  const [whole, rule] = [Object.fromEntries(ordered(envelope)), sendingRule(envelope)];
+  let [sent, size] = [whole, lengthOf(encode(whole))];
+  for (let room = budget; size > budget && room > 0; ) {
+    sent = cut(whole, room, rule);
+    size = lengthOf(encode(sent));
+    room -= Math.max(size - budget, 16); // Saying what was cut takes room too.
   }
-  return text;
+  return sent;
 }
 
 /** The valid envelope of something that the caller says is one. */
@@ -68,9 +73,9 @@ function ordered(envelope: Envelope): [string, unknown][] {
 }
 
 /** Written member by member, since an object would put keys that look like numbers first. */
-function encode(envelope: Envelope): string {
-  const members = ordered(envelope).map((pair) => pair.map((x) => JSON.stringify(x)).join(":"));
-  return `{${members.join(",")}}`;
+export function encode(envelope: Envelope, before: [string, unknown][] = []): string {
+  const members = [...before, ...ordered(envelope)];
+  return `{${members.map((pair) => pair.map((x) => JSON.stringify(x)).join(":")).join(",")}}`;
 }
 
 function cut(whole: Envelope, room: number, rule: Rule): Envelope {

@@ -70,7 +70,7 @@ def _has_mark(value: Any) -> bool:
         return False
     category = value.get(ROLES["category"])
     is_known = isinstance(category, str) and category in CATEGORIES
-    return is_known or _has_exact_flag(value)
+    return is_known or has_exact_flag(value)
 
 
 def is_long_data(text: str | bytes | bytearray) -> bool:
@@ -92,7 +92,7 @@ def says_true(flag: Any) -> bool:
     return flag is True or (isinstance(flag, str) and flag in ("true", "True"))
 
 
-def _has_exact_flag(mapping: Mapping[Any, Any]) -> bool:
+def has_exact_flag(mapping: Mapping[Any, Any]) -> bool:
     """Whether a mapping has the contract's flag or MCP's, spelled and set as a failure has it."""
     return mapping.get("isError") is True or (_FLAG is not None and mapping.get(_FLAG) is True)
 
@@ -103,7 +103,7 @@ def is_flagged(mapping: Mapping[Any, Any], keys: dict[str, Any]) -> bool:
     A flag in another spelling counts only among a failure's own keys. A log's row has others.
     """
     loosely = says_true(keys.get("iserror")) or says_true(keys.get(loose(_FLAG or "isError")))
-    return _has_exact_flag(mapping) or (loosely and keys.keys() <= _FAILURE_KEYS)
+    return has_exact_flag(mapping) or (loosely and keys.keys() <= _FAILURE_KEYS)
 
 
 def is_envelope(payload: dict[Any, Any], flagged: bool) -> bool:

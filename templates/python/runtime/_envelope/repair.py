@@ -162,7 +162,7 @@ def _other_forms(role: str | None, value: Any, rule: Rule) -> Iterator[Any]:
         yield from ([value], {"value": value}, as_text(value))
     elif role == "alternatives":
         yield [value]
-    elif role == "retry_after_ms" and isinstance(value, float):
+    elif role in ("retry_after_ms", "retry_after_s") and isinstance(value, float):
         yield math.ceil(value)
     elif role == "code" and type(value) is int:
         yield str(value)

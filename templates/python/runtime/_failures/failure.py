@@ -16,7 +16,14 @@ from .._results.dumps import as_envelope, dumps
 from .._tables.contract import ENVELOPE, KEYWORDS
 
 # What goes in these comes from the failed work, so a misfit must not replace the failure.
-_FORGIVEN = ("message", "category_detail", "attempted_query", "partial_results", "retry_after_ms")
+_FORGIVEN = (
+    "message",
+    "category_detail",
+    "attempted_query",
+    "partial_results",
+    "retry_after_ms",
+    "retry_after_s",
+)
 CLASS_OF_CATEGORY: dict[str, type["ToolFailure"]] = {}
 CLASS_OF_CODE: dict[str, type["ToolFailure"]] = {}
 

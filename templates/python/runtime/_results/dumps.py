@@ -24,13 +24,19 @@ def dumps(envelope: object) -> str:
 
     It takes an envelope as a dict or a model, or a ToolFailure.
     """
-    whole = _ordered(redact_envelope(as_envelope(envelope)))
-    rule = sending_rule(whole)
-    text, room = encode(whole), POLICY["max_chars"]
-    while len(text) > POLICY["max_chars"] and room > 0:
-        text = encode(_ordered(_cut(whole, room, rule)))
-        room -= max(len(text) - POLICY["max_chars"], 16)  # Saying what was cut takes room too.
-    return text
+    return encode(fitted(redact_envelope(as_envelope(envelope)), POLICY["max_chars"]))
+
+
+def fitted(envelope: Envelope, budget: int) -> Envelope:
+    """An envelope in the order in which it is sent, and cut until its JSON is within a budget."""
+    whole, rule = _ordered(envelope), sending_rule(envelope)
+    sent, room = whole, budget
+    size = len(encode(sent))
+    while size > budget and room > 0:
+        sent = _ordered(_cut(whole, room, rule))
+        size = len(encode(sent))
+        room -= max(size - budget, 16)  # Saying what was cut takes room too.
+    return sent
 
 
 def as_envelope(value: object) -> Envelope:

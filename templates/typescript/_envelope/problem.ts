@@ -1,0 +1,88 @@
+/** An envelope as a problem document (RFC 9457), and back. */
+
+import { fits } from "../_base/checks.js";
+import { type JsonObject, entries, get, has, isObject } from "../_base/json-values.js";
+import { clip } from "../_base/text.js";
+import { CATEGORIES, ENVELOPE, ROLES } from "../_tables/contract.js";
+import { STATUS_TITLES } from "../_tables/protocols.js";
+import { hasExactFlag, isEnvelope } from "./marks.js";
+import { policy } from "./policy.js";
+import { repair } from "./repair.js";
+import { type Envelope, FIELDS, ROLE_OF, byRole, respelled } from "./roles.js";
+import { entryOf, validate } from "./validate.js";
+
+const BLANK = "about:blank";
+const LONGEST_DETAIL = 500;
+/** The keys under which other web frameworks put what they are given. */
+const HOLDERS = ["error", "detail"];
+
+/** The HTTP status of a valid envelope. RFC 9457 wants it to equal any `status` member. */
+export function statusOf(envelope: Envelope): number {
+  const [own, { code, category }] = [get(envelope, "status"), byRole(envelope)];
+  if (isStatus(own) && own !== FIELDS.get("status")?.placeholder) return own;
+  return (entryOf(code) ?? policy.category(category)).status;
+}
+
+/** The standard members that an envelope lacks, and that its contract has no other use for. */
+export function problemMembers(envelope: Envelope, status: number): [string, unknown][] {
+  const title = STATUS_TITLES.get(String(status));
+  return entries({ type: BLANK, title, status, detail: detailOf(envelope) }).filter(
+    ([name, value]) =>
+      value && !has(envelope, name) && !ROLE_OF.has(name) && fits(value, FIELDS.get(name) ?? {}),
+  );
+}
+
+/**
+ * The envelope in a response's parsed body, without the members that `toHttp` added.
+ *
+ * Undefined for a vendor's body that only shares some keys with an envelope.
+ */
+export function envelopeIn(body: unknown): Envelope | undefined {
+  if (!isObject(body)) return undefined;
+  const candidates = [body, ...HOLDERS.map((name) => get(body, name))].filter(isObject);
+  return candidates.map(asEnvelope).find(Boolean);
+}
+
+function asEnvelope(body: JsonObject): Envelope | undefined {
+  const added = addedMembers(body);
+  const payload = respelled(Object.fromEntries(entries(body).filter(([n]) => !added.includes(n))));
+  const [isFlagged, category] = [hasExactFlag(payload), get(payload, ROLES.category)];
+  const isKnown = typeof category === "string" && CATEGORIES.has(category);
+  const isOurs =
+    isFlagged || isKnown || has(payload, ROLES.retryable) || validate(payload).length === 0;
+  return isOurs && isEnvelope(payload, isFlagged) ? repair(payload).envelope : undefined;
+}
+
+/** The members that stand beside the envelope, and are no part of it. */
+function addedMembers(body: JsonObject): string[] {
+  // JavaScript puts keys that look like numbers first, so their place says nothing.
+  const names = Object.keys(body).filter((name) => !/^\d+$/.test(name));
+  const end = names.findIndex((name) => !isAsAdded(name, body));
+  const leading = end < 0 ? names : names.slice(0, end);
+  // `toHttp` puts its members first, so any later one is the envelope's own. But `detail` also
+  // comes first where the keys have been sorted.
+  const isSorted = leading.join() === "detail" && names.join() === [...names].sort().join();
+  if (leading.length > 0 && !isSorted) return leading;
+  return names.filter((name) => !FIELDS.has(name) && isAsAdded(name, body));
+}
+
+/** Whether a member has a value that `problemMembers` gives. */
+function isAsAdded(name: string, body: JsonObject): boolean {
+  if (ROLE_OF.has(name) || ENVELOPE.required?.includes(name)) return false;
+  const value = get(body, name);
+  return (
+    (name === "type" && value === BLANK) ||
+    (name === "title" && [...STATUS_TITLES.values()].some((title) => title === value)) ||
+    (name === "status" && isStatus(value)) ||
+    (name === "detail" && value === detailOf(body))
+  );
+}
+
+function detailOf(envelope: Envelope): string {
+  const message = get(envelope, ROLES.message);
+  return typeof message === "string" ? clip(message, LONGEST_DETAIL) : "";
+}
+
+function isStatus(value: unknown): value is number {
+  return typeof value === "number" && Number.isInteger(value) && value >= 400 && value <= 599;
+}
