@@ -163,6 +163,7 @@ def test_what_the_spec_says_of_a_named_tool_counts(tmp_path):
         "tools": {"query": {}, "read_file": {"opaque": True}},
     }
     cases = [
+        ("query", mcp("Database error: locked"), "failure-as-success unstructured-error"),
         ("read_file", mcp("Database error: locked"), ""),
         ("query", mcp(GOOD), "failure-as-success"),
         ("read_file", mcp(GOOD), ""),

@@ -169,8 +169,12 @@ def _differences(
     old: Json, new: Json, path: tuple[str | int, ...]
 ) -> Iterator[tuple[str | int, ...]]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key, item in old.items():
-            yield from _differences(item, new.get(key), (*path, key))
+        # A key may be redacted too, and its member is then known by its position.
+        new_keys = new if len(new) == len(old) else old
+        for (key, item), new_key in zip(old.items(), new_keys, strict=True):
+            yield from _differences(item, new.get(new_key), (*path, key))
+            if key != new_key:
+                yield (*path, key)
     elif isinstance(old, list) and isinstance(new, list):
         for index, pair in enumerate(zip(old, new, strict=False)):
             yield from _differences(*pair, (*path, index))
