@@ -6,7 +6,7 @@ OLDEST: dict[str, dict[str, str]] = {
     "pydantic": {"pydantic": "2.11"},
     "mcp": {"mcp": "1.2.0"},
     "fastmcp": {"fastmcp": "2.10.0"},
-    "claude": {"claude-agent-sdk": "0.2"},
+    "claude": {"claude-agent-sdk": "0.2.177"},
     "langchain": {"langchain": "1.0.0"},
     "pydantic-ai": {"pydantic-ai-slim": "2.16.0"},
     "openai-agents": {"openai-agents": "0.11.0"},

@@ -6,12 +6,14 @@ from typing import Any
 from mcp.shared import exceptions
 
 from ._sdk_mcp_server import Request
-from ._sdk_versions import too_old
+from ._sdk_versions import is_before
 
-RETURNS_RESULTS = not too_old("mcp", "1.19.0")
+RETURNS_RESULTS = not is_before("mcp", "1.19.0")
 """Whether a tool may return a whole `CallToolResult`."""
-SHOWS_TRANSPORT = not too_old("mcp", "1.10.0")
+SHOWS_TRANSPORT = not is_before("mcp", "1.10.0")
 """Whether a request's context tells HTTP from stdio."""
+HAS_JSONSCHEMA = not is_before("mcp", "1.10.0")
+"""Whether the SDK depends on `jsonschema`."""
 # mcp 2.x sends this as a protocol error. In 1.x it has another name, and fails the tool.
 _PROTOCOL_ERRORS = (exceptions.MCPError,) if hasattr(exceptions, "MCPError") else ()
 

@@ -3,17 +3,27 @@
 import re
 from importlib import metadata
 
+from .._tables.sdks import OLDEST
 
-def too_old(package: str, oldest: str) -> str | None:
+_OLDEST = {package: version for each in OLDEST.values() for package, version in each.items()}
+
+
+def too_old(package: str, oldest: str | None = None) -> str | None:
     """The sentence that asks for an upgrade, or None if the installed version will do."""
-    try:
-        installed = metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None  # It is bundled without metadata, or else its import says what is missing.
-    if _numbers(installed) >= _numbers(oldest):
+    oldest = oldest or _OLDEST[package]
+    if not is_before(package, oldest):
         return None
+    installed = metadata.version(package)
     return f"This adapter needs {package} {oldest} or later, but {installed} is installed."
 
 
+def is_before(package: str, version: str) -> bool:
+    """Whether the installed version of a package is older than this one."""
+    try:
+        return _numbers(metadata.version(package)) < _numbers(version)
+    except metadata.PackageNotFoundError:
+        return False  # It is bundled without metadata, or else its import says what is missing.
+
+
 def _numbers(version: str) -> list[int]:
-    return [int(each) for each in re.findall(r"\d+", version)[:3]]
+    return [*map(int, re.findall(r"\d+", version)), 0, 0][:3]

@@ -2,7 +2,7 @@
 
 from ._sdk_versions import too_old
 
-if _problem := too_old("langchain", "1.0.0"):
+if _problem := too_old("langchain"):
     raise ImportError(_problem)
 
 import re

@@ -2,7 +2,7 @@
 
 from ._sdk_versions import too_old
 
-if _problem := too_old("openai-agents", "0.11.0"):
+if _problem := too_old("openai-agents"):
     raise ImportError(_problem)
 
 import asyncio
