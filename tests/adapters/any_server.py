@@ -143,7 +143,12 @@ def low_level(**options):
         tools = list(map(listed, HINTS))[start : start + 2]
         return types.ListToolsResult.model_validate({"tools": tools, **cursor})
 
+    def check_name(name):
+        if name not in HINTS:
+            raise ValueError(f"Unknown tool: {name}")
+
     async def call_2(context, params):
+        check_name(params.name)
         result = await act(context, **params.arguments)
         text = result if isinstance(result, str) else json.dumps(result)
         structured = {} if isinstance(result, str) else {"structuredContent": result}
@@ -154,6 +159,7 @@ def low_level(**options):
         return list(map(listed, HINTS))
 
     async def call_1(name, arguments):
+        check_name(name)
         result = await act(server.request_context, **arguments)
         return [types.TextContent(type="text", text=result)] if isinstance(result, str) else result
 

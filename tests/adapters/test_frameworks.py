@@ -148,7 +148,7 @@ def test_langchain_keeps_its_own_prose(orders):
 
     converse = langchain(orders, [*Shop(ToolException("No such order")).tools, with_runtime])
     texts = converse(SEARCH, ("nope", {}), ("with_runtime", {"order_id": "A"}))
-    assert categories(texts) == ["other", "validation", "other"]
+    assert categories(texts) == ["validation", "validation", "other"]
     assert json.loads(texts[0])["message"] == "No such order"
 
 
@@ -196,7 +196,7 @@ def test_pydantic_ai_keeps_its_own_prose(orders):
     retry = pydantic_ai.ModelRetry("Use the long id")
     shop = Shop(retry, retry, pydantic_ai.ToolFailed("No such order"))
     texts = pydantic(orders, shop.tools)(SEARCH, SEARCH, SEARCH, ("process_refund", "{broken"))
-    assert categories(texts) == ["validation", "validation", "other", "validation"]
+    assert categories(texts) == ["validation"] * 4
     assert [e["message"] for e in envelopes(texts[1:3])] == ["Use the long id", "No such order"]
 
 

@@ -247,6 +247,13 @@ def over_stdio(orders, tmp_path):
     return outputs_and_runs
 
 
+def test_openai_agents_takes_an_mcp_tools_hints_and_its_error_flag(over_stdio):
+    prose = {"flagged": "HTTP 429 Too Many Requests"}
+    (_, limited, found), runs = over_stdio((1, {}), (2, prose), (2, {"text": prose["flagged"]}))
+    assert runs == ["destroy", *["look"] * 4]
+    assert json.loads(limited)["errorCategory"] == "transient" and "errorCategory" not in found
+
+
 @frameworks.newest_only
 @pytest.mark.parametrize("server_name", ["shop", "a very long name " * 4])
 def test_openai_agents_knows_a_write_under_its_servers_name(over_stdio, server_name):

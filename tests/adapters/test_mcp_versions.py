@@ -142,6 +142,13 @@ def test_bad_arguments_are_named(client):
     assert " n: " in envelope["message"] and "five" not in envelope["message"]
 
 
+@only(["mcp2-low", "mcp1-low", "mcp1.2-low"])
+def test_a_low_level_handler_that_knows_no_such_tool_asks_for_a_revision(client):
+    envelope = client.failure("refund", "echo")
+    assert envelope["errorCategory"] == "validation"
+    assert envelope["message"] == "Unknown tool: refund"
+
+
 @pytest.mark.parametrize(
     ("tool", "runs"), [("search_orders", 3), ("process_refund", 1), ("shop_process_refund", 1)]
 )

@@ -1,6 +1,7 @@
 """Tests with langchain-mcp-adapters. It needs mcp 1.x, so test_oldest_versions.py runs them."""
 
 import asyncio
+import json
 import sys
 from pathlib import Path
 
@@ -27,3 +28,10 @@ def test_a_prefixed_write_is_not_repeated_and_is_guarded(converse):
     given = ({}, {"forbidden": True}, {"text": "paid"})
     texts, runs = converse(*(("shop_process_refund", each) for each in given))
     assert runs == ["process_refund"] * 2 and "is blocked" in texts[-1]
+
+
+def test_hints_decide_and_prose_is_classified(converse):
+    prose = {"flagged": "HTTP 429 Too Many Requests"}
+    (_, limited), runs = converse(("shop_destroy", {}), ("shop_look", prose))
+    assert runs == ["destroy", "look", "look", "look"]
+    assert json.loads(limited)["errorCategory"] == "transient"

@@ -12,7 +12,8 @@ def tool_manager(server: object) -> Any:
 
     Its `call_tool` still has a tool's exception and raw result, which middleware never sees.
     """
-    return getattr(server, "_tool_manager", None)
+    is_ours = any(each.__module__.startswith("mcp.") for each in type(server).__mro__)
+    return getattr(server, "_tool_manager", None) if is_ours else None  # fastmcp 2 has one too.
 
 
 def decorated_with(handler: Function) -> tuple[Function, dict[str, Any]] | None:

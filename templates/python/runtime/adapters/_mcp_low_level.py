@@ -6,15 +6,22 @@ from typing import Any
 
 from mcp import types
 
-from .._classify.causes import log
+from .._classify.causes import is_recognised
+from .._envelope.logs import log
 from .._results.read import read
 from ._mcp_internals import Function, decorated_with
-from ._mcp_versions import field, request_of
+from ._mcp_versions import HAS_JSONSCHEMA, field, request_of
 from ._sdk_failures import bad_arguments, bad_input, schema_problems
 from ._sdk_mcp_results import ErrorResult, refused_input
 from ._sdk_mcp_server import Service
 
 _types: Any = types  # Those of 1.x are not the ones that a type checker sees.
+
+
+def cover(server: Any, service: Service) -> None:
+    """Wraps a server's handlers for `tools/call` and `tools/list`, present and future."""
+    kind = _Server1 if hasattr(server, "request_handlers") else _Server2
+    kind(server, service).attach()
 
 
 class _Listed:
@@ -38,21 +45,33 @@ class _Listed:
                 log.exception("The tools could not be listed, so %s runs without its hints", name)
         return self._tools.get(name)
 
+    def meaning(self, name: str, arguments: dict[str, Any], error: Exception) -> Exception | None:
+        """Where the SDK checks nothing, a handler given a bad name or arguments crashes."""
+        if not self._tools or not isinstance(error, LookupError | TypeError | ValueError):
+            return None
+        if name not in self._tools:
+            return None if is_recognised(error, name) else bad_input(f"Unknown tool: {name}")
+        schema = field(self._tools[name], "input_schema", "inputSchema")
+        problems = schema_problems(schema, arguments) if HAS_JSONSCHEMA else []
+        return bad_arguments(problems, cause=error) if problems else None
 
-class Server2:
+
+class _Server2:
     """Covers a `Server` of mcp 2.x, which looks up its handler for each request."""
 
     def __init__(self, server: Any, service: Service) -> None:
-        self._service, self._listed = service, _Listed()
+        self._service, self._listed, self._server = service, _Listed(), server
         self._entry_for = server.get_request_handler
-        server.get_request_handler = self._covered_entry
+
+    def attach(self) -> None:
+        self._server.get_request_handler = self._covered_entry
 
     def _covered_entry(self, method: str) -> Any:
         entry = self._entry_for(method)
-        cover = {"tools/list": self._list, "tools/call": self._call}.get(method)
-        if entry is None or cover is None:
+        wrapper = {"tools/list": self._list, "tools/call": self._call}.get(method)
+        if entry is None or wrapper is None:
             return entry
-        return type(entry)(entry.params_type, partial(cover, entry.handler))
+        return type(entry)(entry.params_type, partial(wrapper, entry.handler))
 
     async def _list(self, handler: Function, context: Any, params: Any) -> Any:
         page = await handler(context, params)
@@ -72,42 +91,37 @@ class Server2:
             tool,
             context=context,
             request_context=context,
-            meaning=partial(_blame_arguments, tool, arguments),
+            meaning=partial(self._listed.meaning, params.name, arguments),
         )
         result = await self._service.answer(request, partial(handler, context, params))
         return _as_result(result)
-
-
-def _blame_arguments(tool: Any, arguments: dict[str, Any], error: Exception) -> Exception | None:
-    """mcp 2.x checks no arguments, so a handler that is given bad ones simply crashes."""
-    if tool is None or not isinstance(error, LookupError | TypeError | ValueError):
-        return None
-    problems = schema_problems(tool.input_schema, arguments)
-    return bad_arguments(problems, cause=error) if problems else None
 
 
 class _Escape(BaseException):
     """Carries a tool's exception or failed result out of mcp 1.x, which would make prose of it."""
 
 
-class Server1:
+class _Server1:
     """Covers a `Server` of mcp 1.x, whose decorators put handlers into a dict."""
 
     def __init__(self, server: Any, service: Service) -> None:
         self._service, self._listed, self._server = service, _Listed(), server
         self._register_call = server.call_tool
+
+    def attach(self) -> None:
+        server = self._server
         server.call_tool = self._then(server.call_tool, self._cover_call)
         server.list_tools = self._then(server.list_tools, self._cover_list)
         self._cover_call()
         self._cover_list()
 
     @staticmethod
-    def _then(decorator: Any, cover: Callable[[], None]) -> Any:
+    def _then(decorator: Any, afterwards: Callable[[], None]) -> Any:
         """One of the server's decorators, made to cover what it registers."""
 
         def register(options: dict[str, Any], function: Function) -> Function:
             decorator(**options)(function)
-            cover()
+            afterwards()
             return function
 
         return lambda **options: partial(register, options)
@@ -155,7 +169,12 @@ class Server1:
         except LookupError:  # The server's own code made the call.
             context = None
         request = request_of(
-            name, arguments, tool, context=context, request_context=context, meaning=lambda _: None
+            name,
+            arguments,
+            tool,
+            context=context,
+            request_context=context,
+            meaning=partial(self._listed.meaning, name, arguments),
         )
         return _types.ServerResult(_as_result(await self._service.answer(request, run)))
 

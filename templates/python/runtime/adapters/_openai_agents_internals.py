@@ -14,6 +14,7 @@ from agents import FunctionTool, RunContextWrapper
 from .._recovery.memory import GuardMemory
 
 Invoke = Callable[[Any, str], Awaitable[Any]]
+_WATCHED = f"watched by {__name__}"  # Each contract's package has a mark of its own.
 
 mcp_results: ContextVar[list[Any] | None] = ContextVar("mcp_results", default=None)
 """Where a watched server puts its whole results, whose error flag the SDK drops."""
@@ -45,7 +46,7 @@ def mcp_source(invoke: Invoke) -> tuple[Any, Any] | None:
 
 def watch_results(server: Any) -> None:
     """Makes an MCP server's results show in `mcp_results`."""
-    if vars(server).get("_contract_watched") == __name__:
+    if _WATCHED in vars(server):
         return
     send = server.call_tool
 
@@ -55,7 +56,7 @@ def watch_results(server: Any) -> None:
             results.append(result)
         return result
 
-    vars(server).update(call_tool=call_tool, _contract_watched=__name__)
+    vars(server).update({"call_tool": call_tool, _WATCHED: True})
 
 
 class _Run:

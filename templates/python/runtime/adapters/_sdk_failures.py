@@ -7,16 +7,16 @@ from typing import Any
 
 from .._base.json_values import encode
 from .._base.rows import FailureKind
-from .._classify.causes import describe
+from .._classify.causes import describe, is_recognised
 from .._classify.diagnosis import Diagnosis, envelope_of
-from .._classify.libraries import diagnose
-from .._envelope.raised import attached_envelope
-from .._envelope.repair import amended, without_retry
+from .._envelope.effects import running_idempotence, with_warning
+from .._envelope.repair import amended
+from .._envelope.roles import by_role
 from .._envelope.unwrap import unwrap
 from .._failures.failure import ToolFailure
 from .._failures.lookup import failure_of
-from .._results.read import read
-from .._tables.contract import ROLES
+from .._results.read import read_for
+from .._tables.decisions import CHECK_FIRST
 
 
 def failure(kind: FailureKind, message: str, detail: str, effect: str | None = None) -> ToolFailure:
@@ -40,9 +40,7 @@ def bad_arguments(
     said = "; ".join(f"{name}: {text}" if name else text for name, text in named)
     if cause is None:
         return bad_input(f"Invalid arguments, so the tool was not run. {said}".strip(), "none")
-    refused = bad_input(f"Invalid arguments. {said}", "unknown")
-    refused.__cause__ = cause
-    return refused
+    return _caused_by(cause, bad_input(f"Invalid arguments. {said}", "unknown"))
 
 
 def schema_problems(schema: Mapping[str, Any], arguments: object) -> list[dict[str, Any]]:
@@ -60,25 +58,18 @@ def schema_problems(schema: Mapping[str, Any], arguments: object) -> list[dict[s
 
 def declared(error: Exception, tool: str) -> ToolFailure:
     """The failure for an SDK's exception whose text is meant for the model, and so is kept."""
-    text, cause = str(error) or type(error).__name__, error.__cause__
-    if cause is not None and not holds_envelope(text) and _is_known(cause):
-        envelope = amended(describe(cause, tool), message=text)
-        meant = failure_of(envelope if "effect" in ROLES else without_retry(envelope))
-    else:
-        flagged = {"isError": True, "content": [{"type": "text", "text": text}]}
-        meant = ToolFailure(read(flagged, tool=tool).error)
-    meant.__cause__ = error
-    return meant
+    if holds_envelope(str(error)) or not is_recognised(error, tool):
+        return from_text(error, tool)
+    found = describe(error, tool, running_idempotence.get(), quiet=True)
+    envelope = amended(found, message=_text(error))
+    had_warning = CHECK_FIRST in by_role(found).get("message", "")
+    return _caused_by(error, failure_of(with_warning(envelope) if had_warning else envelope))
 
 
-def says_more_than_prose(error: Exception, tool: str) -> bool:
-    """Whether an exception's text is an envelope, or its cause is one that the classifier knows."""
-    cause = error.__cause__
-    return holds_envelope(str(error)) or (cause is not None and _is_known(cause))
-
-
-def _is_known(cause: BaseException) -> bool:
-    return bool(attached_envelope(cause) or diagnose(cause))
+def from_text(error: Exception, tool: str) -> ToolFailure:
+    """The failure for an exception that stands for an error result: its text is all there is."""
+    result = {"isError": True, "content": [{"type": "text", "text": _text(error)}]}
+    return _caused_by(error, ToolFailure(read_for(result, tool, running_idempotence.get()).error))
 
 
 def holds_envelope(content: object) -> bool:
@@ -90,3 +81,12 @@ def raised_by(package: str, error: BaseException) -> bool:
     """Whether a package raised an exception itself, as a tool's author may use the same class."""
     modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
     return bool(modules) and modules[-1].partition(".")[0] == package
+
+
+def _text(error: Exception) -> str:
+    return str(error) or type(error).__name__
+
+
+def _caused_by(cause: Exception, failure: ToolFailure) -> ToolFailure:
+    failure.__cause__ = cause  # For the log, and for the attempts that its own causes spent.
+    return failure

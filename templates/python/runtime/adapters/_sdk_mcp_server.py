@@ -35,6 +35,8 @@ class Request:
     over_http: bool
     has_answers: bool
     """Whether it brings the user's answers to an earlier round."""
+    is_foreign: bool = False
+    """Whether another server runs the tool, so that silence about repeats promises nothing."""
     meaning: Callable[[Exception], Exception | None]
     passes: tuple[type[BaseException], ...]
 
@@ -96,6 +98,7 @@ class Service:
             request.name,
             request.arguments,
             hints=request.hints,
+            assume_unsafe=request.is_foreign,
             meaning=request.meaning,
             passes=(_Pending, *request.passes),
             memory=self._memory,

@@ -10,6 +10,7 @@ from .._recovery.call import asked_user, is_repeat
 
 _Method = Callable[..., Awaitable[Any]]
 ELICITATION = "elicitation/create"
+_WATCHED = f"watched by {__name__}"  # Each contract's package has a mark of its own.
 
 
 class Progress:
@@ -34,7 +35,8 @@ def watching(session: Any) -> Iterator[None]:
     """Watches what a server's session sends for the call within. It may be None."""
     # The session keeps its identity, since servers use it as a key. In mcp 1.x all the calls of a
     # connection share it, so its methods are wrapped once and find their call by context.
-    if session is not None and "send_request" not in vars(session):
+    if session is not None and _WATCHED not in vars(session):
+        vars(session)[_WATCHED] = True
         session.send_request = _noting_questions(session.send_request)
         session.send_progress_notification = _rising(session.send_progress_notification, 1)
         if hasattr(session, "report_progress"):

@@ -2,7 +2,7 @@
 
 from ._sdk_versions import too_old
 
-if _problem := too_old("fastmcp", "2.10.0"):
+if _problem := too_old("fastmcp"):
     raise ImportError(_problem)
 
 from functools import partial
@@ -109,6 +109,7 @@ def _request(params: Any, tool: Any, context: Context | None) -> Request:
         session=_session(context),
         over_http=_is_over_http(),
         has_answers=bool(getattr(params, "input_responses", None)),
+        is_foreign=any(each.__name__ == "ProxyTool" for each in type(tool).__mro__),
         meaning=partial(_meaning, params.name),
         passes=(exceptions.McpError,),
     )

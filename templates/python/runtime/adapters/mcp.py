@@ -2,7 +2,7 @@
 
 from ._sdk_versions import too_old
 
-if _problem := too_old("mcp", "1.2.0"):
+if _problem := too_old("mcp"):
     raise ImportError(_problem)
 
 from typing import Any
@@ -14,7 +14,7 @@ from mcp.types import CallToolResult
 from .._recovery.memory import GuardMemory
 from ._mcp_high_level import Dispatcher
 from ._mcp_internals import tool_manager
-from ._mcp_low_level import Server1, Server2
+from ._mcp_low_level import cover
 from ._mcp_versions import SHOWS_TRANSPORT
 from ._sdk_mcp_client import request
 from ._sdk_mcp_server import Conversation, Service
@@ -33,7 +33,7 @@ def install(
     before or after. With a `memory` it enforces the guards. `conversation` takes the context that
     a tool would get and names the caller; over HTTP, a `memory` needs it.
     """
-    manager = tool_manager(server) if not hasattr(server, "add_middleware") else None
+    manager = tool_manager(server)
     if manager is None and not isinstance(server, Server):
         raise TypeError(f"install() takes mcp's MCPServer, FastMCP or Server, not {type(server)}")
     if memory is not None and conversation is None and not SHOWS_TRANSPORT:
@@ -42,10 +42,8 @@ def install(
         service = _services[server] = Service()
         if manager is not None:
             manager.call_tool = Dispatcher(manager, service)
-        elif hasattr(server, "request_handlers"):
-            Server1(server, service)
         else:
-            Server2(server, service)
+            cover(server, service)
     _services[server].guard(memory, conversation)
 
 

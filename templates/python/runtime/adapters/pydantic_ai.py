@@ -2,7 +2,7 @@
 
 from ._sdk_versions import too_old
 
-if _problem := too_old("pydantic-ai-slim", "2.16.0"):
+if _problem := too_old("pydantic-ai-slim"):
     raise ImportError(_problem)
 
 import json
@@ -17,6 +17,8 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, Tool
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
+from .._classify.causes import is_recognised
+from .._classify.libraries import class_names
 from .._classify.lost_answers import answer_was_lost
 from .._failures.failure import ToolFailure
 from .._recovery.call import Call, decoded
@@ -25,9 +27,9 @@ from ._sdk_failures import (
     bad_arguments,
     bad_input,
     declared,
+    from_text,
     holds_envelope,
     raised_by,
-    says_more_than_prose,
 )
 
 __all__ = ["ContractCapability"]
@@ -139,12 +141,16 @@ def _hints(tool: ToolDefinition) -> object:
 def _meaning(tool: str, error: Exception) -> Exception | None:
     if not isinstance(error, exceptions.ModelRetry | exceptions.ToolFailed):
         return None
-    if raised_by("pydantic_ai", error):  # A tool's timeout, or whatever an MCP call met with.
-        behind = error.__cause__ or error.__context__
-        if isinstance(behind, Exception) and (
-            isinstance(behind, TimeoutError) or answer_was_lost(behind)
-        ):
-            return behind
-    elif isinstance(error, exceptions.ModelRetry) and not says_more_than_prose(error, tool):
-        return bad_input(error.message)
-    return declared(error, tool)
+    if not raised_by("pydantic_ai", error):
+        is_plain = not (holds_envelope(error.message) or is_recognised(error, tool))
+        if is_plain and isinstance(error, exceptions.ModelRetry):
+            return bad_input(error.message)
+        return declared(error, tool)
+    # A tool's timeout, or whatever an MCP call met with.
+    behind = error.__cause__ or error.__context__
+    if isinstance(behind, Exception) and (
+        isinstance(behind, TimeoutError) or answer_was_lost(behind)
+    ):
+        return behind
+    is_error_result = behind is None or "fastmcp.ToolError" in class_names(behind)
+    return from_text(error, tool) if is_error_result else declared(error, tool)
