@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from errcontract import embedded, files, folders, output
-from errcontract.contract import Contract
+from errcontract.contract import Contract, Position
 from errcontract.diagnostics import Error, Finding, Report, SpecError
 from errcontract.manifest import Owner
 from errcontract.rendering import templates_folder
@@ -41,7 +41,19 @@ def generate(
 
     Raises SpecError for a faulty spec, and Error if a file is in the way. Nothing is written then.
     """
-    report = Report()
+    return generate_reporting(Report(), spec, out=out, targets=targets, check=check, force=force)
+
+
+def generate_reporting(
+    report: Report,
+    spec: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str] | None,
+    targets: Iterable[str],
+    check: bool,
+    force: bool,
+) -> Generated:
+    """As `generate`, for a caller that wants the warnings as findings."""
     contract = read_spec(Path(spec), report)
     chosen = [targets] if isinstance(targets, str) else list(targets)
     try:
@@ -60,13 +72,15 @@ def generate(
     except OSError as error:
         raise Error(f"cannot write {error.filename or 'the output'}: {error.strerror}") from error
     changes = [(p.folder / name, change.new) for p in plans for name, change in p.changes.items()]
-    kept = [
-        f"{path} is no longer generated; kept, as it was edited" for p in plans for path in p.kept
-    ]
+    for path in (path for plan in plans for path in plan.kept):
+        message = "this file is no longer generated; kept, as it was edited"
+        report.warning(
+            "edited-file", Position(str(path)), message, "delete it if you do not need it"
+        )
     return Generated(
         written=tuple(path for path, new in changes if new is not None),
         removed=tuple(path for path, new in changes if new is None),
-        warnings=(*map(str, report.findings), *kept),
+        warnings=tuple(map(str, report.findings)),
         diff="\n".join(line for plan in plans for line in plan.diff()) if check else "",
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from errcontract import api
-from errcontract.diagnostics import Error, format_findings, printable
+from errcontract.diagnostics import Error, Report, SpecError, format_findings, printable, summary
 from errcontract.rendering import json_text
 from errcontract.spec.syntax import json_schema
 from errcontract.targets import TARGETS
@@ -73,8 +73,14 @@ def generate(
     """Write the outputs of SPEC (default: spec/errors.yaml)."""
 
     def run() -> bool:
-        done = api.generate(spec, out=out, targets=targets, check=check, force=force)
-        _say("\n".join(done.warnings), err=True)
+        report = Report()
+        try:
+            done = api.generate_reporting(
+                report, spec, out=out, targets=targets, check=check, force=force
+            )
+        except SpecError as error:
+            raise Error(summary(error.findings)) from None
+        _say(summary(report.findings), err=True)
         if done.diff:
             _say(f"{done.diff}\nThe output has drifted. Run `errcontract generate`.")
         elif done.written or done.removed:

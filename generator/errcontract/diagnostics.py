@@ -78,6 +78,8 @@ class Report:
     def __init__(self) -> None:
         self._found: dict[Finding, None] = {}
         self._faults = 0
+        self.silenced: set[str] = set()
+        """The ids of the warnings that are not recorded."""
 
     def error(self, id: str, at: Position, message: str, hint: str) -> None:
         """Records a fault, which stops generation. One past the limit raises SpecError."""
@@ -90,7 +92,8 @@ class Report:
 
     def warning(self, id: str, at: Position, message: str, hint: str) -> None:
         """Records something that works, but perhaps not as meant."""
-        self._found[Finding(id, "warning", message, at, hint)] = None
+        if id not in self.silenced:
+            self._found[Finding(id, "warning", message, at, hint)] = None
 
     @property
     def findings(self) -> list[Finding]:
@@ -108,6 +111,29 @@ def format_findings(findings: Iterable[Finding], form: str) -> str:
     if form == "json":
         return json.dumps({"findings": [each.as_json() for each in findings]}, indent=2)
     return "\n".join(each.as_github() if form == "github" else str(each) for each in findings)
+
+
+def summary(findings: Iterable[Finding]) -> str:
+    """Every fault in full, after two lines for each rule that has warnings."""
+    by_rule: dict[str, list[Finding]] = {}
+    faults = []
+    for each in findings:
+        if each.severity == "error":
+            faults.append(str(each))
+        else:
+            by_rule.setdefault(each.id, []).append(each)
+    lines = []
+    for first, *rest in by_rule.values():
+        more = f" ({len(rest):,} more like it)" if rest else ""
+        lines += [
+            f"{first.at!r}: warning: {first.message} [{first.id}]{more}",
+            f"  hint: {first.hint}",
+        ]
+    if (total := sum(map(len, by_rule.values()))) > len(by_rule):
+        lines.append(
+            f"`errcontract lint` lists all {total:,} warnings. The spec can `silence` a rule."
+        )
+    return "\n".join([*map(printable, lines), *faults])
 
 
 class Suggester:

@@ -11,6 +11,7 @@ KEY = {f"{REFUND}input.properties.key": {"type": "string"}}
 DRY_RUN = f"{REFUND}input.properties.dry_run"
 MATCHES = "errors.REFUND_FORBIDDEN.matches"
 BY_CODE = {"guards.refund-permission": {"tool": "process_refund", "code": "REFUND_FORBIDDEN"}}
+TOKEN = "errors.RATE_LIMITED.details.api_token"
 THIRD_TOOL = {"tools.get_refund": {"idempotent": True}}
 
 
@@ -46,6 +47,12 @@ def breaks(tmp_path):
         ),
         ({}, {"tools.search_orders.opaque": True}, "", "repeat-allowed"),
         ({}, {"policy.undeclared": "unsafe"}, "idempotency-dropped", "repeat-allowed"),
+        (
+            {TOKEN: {"type": "string"}},
+            {f"{TOKEN}.sensitive": False},
+            "sensitive-dropped",
+            "",
+        ),
         ({}, {"policy.pause_ms": 5}, "", ""),
         ({}, {"errors.RATE_LIMITED.status": 429}, "status-changed", "status-changed"),
         ({}, {"categories.business.status": 402}, "status-changed", "status-changed"),

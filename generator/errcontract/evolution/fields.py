@@ -10,7 +10,7 @@ from errcontract.evolution.places import Place
 from errcontract.evolution.rules import Change
 from errcontract.evolution.values import shared_types, value_changes
 from errcontract.evolution.witnesses import ABSENT, Side, example
-from errcontract.views.values import problem
+from errcontract.views.values import is_redacted_by_name, problem
 
 _Pair = tuple[Member, Member]
 _LISTED_ELSEWHERE = ("category", "code")
@@ -109,6 +109,14 @@ def _kept(place: Place, old: Member, new: Member) -> Iterator[Change]:
         yield place.change("role-changed", what, place.either_witness())
     if old.symbol != new.symbol:
         yield place.change("name-changed", f"was {old.symbol} in code, and is now {new.symbol}")
+    before, after = old.node.own, new.node.own
+    if {before.sensitive, after.sensitive} == {None, False} and is_redacted_by_name(
+        old.name, before
+    ):
+        if after.sensitive is False:
+            yield place.change("sensitive-dropped", "is no longer redacted by its name")
+        else:
+            yield place.change("sensitive-added", "is now redacted by its name")
     if old.required != new.required:
         side: Side = "old" if new.required else "new"
         state = "required" if new.required else "optional"

@@ -70,9 +70,17 @@ class Fields:
                 self._misplaced(member.role, place, taken=member.role in (roles or {}))
             role = member.role if implied else None
             shape = self._shape(member, place, owner + names.pascal(symbol), role, implied)
+            if path[0] != "success" and role is None:  # A success is never redacted.
+                self._check_secret_name(name, shape, place)
             at, extensions = document.at(place, key=True), document.extensions.get(place, {})
             resolved.append(Field(name, symbol, shape, member.required, role, at, extensions))
         return tuple(resolved)
+
+    def _check_secret_name(self, name: str, shape: Shape, path: KeyPath) -> None:
+        if shape.sensitive is None and values.is_redacted_by_name(name, shape):
+            message = f"{name!r} is named like a secret, so its value is redacted when it is sent"
+            hint = "add 'sensitive: true' if it is one, or else 'sensitive: false'"
+            self.document.warning("secret-name", path, message, hint)
 
     def _misplaced(self, role: Role, path: KeyPath, *, taken: bool) -> None:
         home = "success" if role == "empty" else "envelope"

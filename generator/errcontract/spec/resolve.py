@@ -18,6 +18,7 @@ from errcontract.views import values
 
 def resolve(document: Document, spec: syntax.Spec, read: Reader) -> Contract:
     """The contract. It is whole only if no fault was reported."""
+    document.report.silenced.update(spec.silence or ())
     _check_name(document, spec.name)
     fields = Fields(document)
     envelope = _envelope(fields, spec)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from errcontract.contract import Effect, FailureKind, Json, JsonType, Recovery, Role
+from errcontract.knowledge.warnings import WARNINGS
 from errcontract.spec import scalars
 from errcontract.targets import TARGETS
 
@@ -25,8 +26,10 @@ def _number(value: Any) -> Any:
 
 if TYPE_CHECKING:
     _TargetName = str
+    _WarningId = str
 else:
     _TargetName = Literal[tuple(TARGETS)]
+    _WarningId = Literal[WARNINGS]
 
 _Some = Annotated[list[_T], BeforeValidator(_listed)]
 _Number = Annotated[Any, BeforeValidator(_number), WithJsonSchema({"type": "number"})]
@@ -204,6 +207,7 @@ class Spec(_Extensible):
     schemas: dict[str, _Schema] = {}
     guards: dict[str, Guard] = {}
     outputs: list[Output] = []
+    silence: _Some[_WarningId] | None = None
 
 
 def json_schema() -> Json:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import chain
 from typing import Any
 
 from errcontract import embedded, patterns
 from errcontract.contract import Json, JsonType, Shape
+from errcontract.knowledge.secret_names import VOCABULARY
 from errcontract.views import schema
 
 NO_VALUE: Any = object()
@@ -60,6 +62,17 @@ def problem(shape: Shape, value: Json) -> str | None:
     """The first thing that is wrong with a value, if anything is."""
     problems = checker(shape)(value)
     return str(problems[0]) if problems else None
+
+
+def is_redacted_by_name(name: str, shape: Shape) -> bool:
+    """Whether a declared field that says nothing about it would be taken for a secret."""
+    is_choice = shape.enum is not None or shape.types == ("boolean",)
+    return not is_choice and _secret_names().looks_secret(name)
+
+
+@cache
+def _secret_names() -> Any:
+    return embedded.base().SecretNames(VOCABULARY)
 
 
 def placeholder(shape: Shape) -> Json:
