@@ -104,5 +104,5 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         text = (page.parent / path if path else page).read_text("utf-8")
-        headings = [each.lower().replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", text)]
+        headings = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", text)]
         assert anchor in ["", *headings], path
