@@ -152,4 +152,4 @@ def test_the_go_example_compiles_and_reads_details(tmp_path):
     assert run(program("gofmt"), "-d", package) == ""
     (package / "errors_test.go").write_text(USE_FROM_GO)
     (package / "go.mod").write_text("module example.com/orders\n\ngo 1.18\n")
-    assert run(go, "test", "-vet=off", cwd=package).startswith("ok")
+    assert "PASS: TestDetails" in run(go, "test", "-v", "-vet=off", cwd=package)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from errcontract import embedded, patterns
 from errcontract.contract import Json, JsonType, Shape
@@ -72,7 +72,7 @@ def is_redacted_by_name(name: str, shape: Shape) -> bool:
 
 @cache
 def _secret_names() -> Any:
-    return embedded.base().SecretNames(VOCABULARY)
+    return embedded.base().SecretNames(cast(Any, VOCABULARY))
 
 
 def placeholder(shape: Shape) -> Json:
