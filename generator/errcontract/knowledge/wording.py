@@ -25,7 +25,7 @@ SYNTAX = {
     "later_sections": r"\n#{1,4} (?!Error|Result|Detail)[\s\S]*",
     # Quotation marks around what a program said, and not around what it was given. Group 1 stays.
     "member": r"""["'](message|msg|detail|error|reason|code|type|status\w{0,5})["']: ?["']?""",
-    "speech": r"""(stderr: |(?:Error|Exception)\(|(?:Client|Server) error )["']""",
+    "speech": r"""\b(stderr: |(?!Key)\w*(?:Error|Exception)\(|(?:Client|Server) error )["']""",
     "quotation": r"""(^|[ \t\n(\[{=:,])(?:"[^"\n]*"|'[^\n]{0,500}?'(?!\w)|`[^`\n]*`"""
     r"|\u201c[^\u201d\n]*\u201d|\u2018[^\u2019\n]*\u2019)",
     "token": rf"[^{_APART}]*[^{_APART}.:]|[.:]+",

@@ -7,7 +7,7 @@ from errcontract.contract import Contract, Json, Match
 from errcontract.pattern_steps import steps_of
 
 
-def table(contract: Contract, pattern: Callable[[str], str] = str) -> list[Json]:
+def table(contract: Contract, pattern: Callable[[str], str]) -> list[Json]:
     """The rows of `MATCHES`. `pattern` puts an ECMA-262 pattern into the runtime's language."""
     return [
         _row(match, error.code, pattern)
