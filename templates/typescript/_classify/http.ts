@@ -3,9 +3,9 @@
 import { entries, isTelling } from "../_base/json-values.js";
 import type { FailureKind } from "../_base/rows.js";
 import { before, loose } from "../_base/text.js";
-import { type Envelope, typed } from "../_envelope/roles.js";
+import { envelopeIn } from "../_envelope/problem.js";
+import { typed } from "../_envelope/roles.js";
 import { idempotence } from "../_envelope/tools.js";
-import { validate } from "../_envelope/validate.js";
 import * as known from "../_tables/failures.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 import { Body } from "./bodies.js";
@@ -61,7 +61,7 @@ export function diagnoseHttp(
     waitMs: kind === "transient" || fields.has("retry-after") ? waitMs : undefined,
     effect: wasRefused(status, kind, codes) ? undefined : "unknown",
     clues: [{ kind: "http", value: String(status ?? ""), text: body.text, body: body.value }],
-    envelope: validate(body.value).length ? undefined : (body.value as Envelope),
+    envelope: envelopeIn(body.value),
   };
 }
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from .._base.json_values import as_text, loose, to_json
 from .._base.rows import FailureKind
+from .._envelope.problem import envelope_in
 from .._envelope.roles import Envelope
 from .._envelope.tools import idempotence
-from .._envelope.validate import validate
 from .._tables import failures as known
 from .bodies import Body
 from .diagnosis import Diagnosis, envelope_of
@@ -59,7 +59,7 @@ def diagnose_http(
         wait_ms=wait_ms if kind == "transient" or "retry-after" in fields else None,
         effect=None if _was_refused(status, kind, codes) else "unknown",
         clues=(Clue("http", str(status or ""), body.text, body.value),),
-        envelope=None if validate(body.value) else body.value,
+        envelope=envelope_in(body.value),
     )
 
 
