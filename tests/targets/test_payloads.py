@@ -59,7 +59,7 @@ CHANGES = {
     "nullable": [
         *({key: None} for key in ("word", "choice", "part", "named")),
         {"word": 1},
-        {"choice": "c"},
+        {"choice": "null"},
         {"named": 1},
     ],
 }

@@ -109,4 +109,7 @@ def _data(value: Any, node: Any) -> Json:
         return {str(key): _data(item, known.get(key, rest)) for key, item in value.items()}
     if isinstance(value, list):
         return [_data(item, node.get("items")) for item in value]
-    return scalars.scalar(value, _types(node))
+    types = _types(node)
+    if types and scalars.scalar(node.get("nullable"), ()) is True:
+        types.append("null")
+    return scalars.scalar(value, types)

@@ -16,6 +16,7 @@ from errcontract.spec.document import Document, KeyPath, Reader, parse
 from errcontract.views import subschemas
 
 _PREFIX = "#/$defs/"
+_SHARED = "/schemas/"
 _MERGEABLE = frozenset({"$ref", "title", "description"})
 _SURROGATE_PAIR = re.compile(rb"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w")
 
@@ -107,6 +108,9 @@ class Bundler:
             file = Path(os.path.normpath(resource.document.folder_at(at) / unquote(address)))
             resource = _Resource(self._load(file), ())
         path = _follow(resource.node(resource.path), unquote(fragment))
+        if path is None and not address and fragment.startswith(_SHARED):
+            resource = _Resource(self._spec, ())
+            path = _follow(self._spec.root, unquote(fragment))
         if path is None:
             raise LookupError(f"{reference!r} points at nothing", "check the part after '#'")
         return resource, (*resource.path, *path)

@@ -47,7 +47,7 @@ def as_object(schema: Json) -> dict[str, Json]:
 
 def referent(schema: dict[str, Json]) -> str:
     """The name of the definition that a schema's `$ref` points at, or nothing."""
-    return str(schema.get("$ref", "").removeprefix("#/$defs/"))
+    return str(schema.get("$ref", "").rpartition("/")[2])
 
 
 def types_of(schema: dict[str, Json]) -> list[str]:

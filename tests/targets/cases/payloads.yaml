@@ -189,7 +189,7 @@ nullable:
   input:
     properties:
       word: {type: string, nullable: true}
-      choice: {type: string, enum: [a, b], nullable: true}
+      choice: {type: string, enum: [a, b, null], nullable: true}
       part: {type: object, properties: {q: {type: string}}, nullable: true}
       named: {allOf: [{$ref: "#/$defs/Word"}], nullable: true}
     $defs:

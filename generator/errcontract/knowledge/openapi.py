@@ -1,0 +1,75 @@
+"""What HTTP APIs have in common. Names are in lower case, without separators."""
+
+IDEMPOTENT_METHODS = {
+    **dict.fromkeys(("get", "head", "options", "trace", "put", "delete", "query"), True),
+    **dict.fromkeys(("post", "patch"), False),
+}
+"""From RFC 9110, section 9.2.2."""
+
+IDEMPOTENCY_HEADERS = (
+    r".*idempoten(cy|ce|t)(key|token|id)?|paypalrequestid|repeatabilityrequestid|xamznclienttoken"
+)
+"""A pattern. An ordinary request id is left out: it is logged, and stops no repeat."""
+
+CLIENT_HEADERS = {
+    *("accept", "acceptencoding", "contenttype", "contentlength", "host", "useragent"),
+    *("authorization", "proxyauthorization", "cookie", "apikey", "xapikey"),
+}
+"""Headers that the HTTP client sends, and that a model should not be asked for."""
+
+ERROR_CONTAINERS = {
+    *("error", "errors", "innererror", "detail", "details", "issues", "problems", "violations"),
+    *("fault", "faults", "cause", "causes", "reasons", "messages", "data", "meta", "extensions"),
+}
+"""The keys under which an error's body has more of the error. Others may echo the request."""
+
+CODE_KEYS = ("subcode", "errorsubcode", "issue", "errorcode", "errcode", "code", "codes", "errno")
+KIND_KEYS = (
+    *("reason", "errorid", "errorkey", "errorname", "errortype", "error", "type", "kind", "tag"),
+    *("name", "id", "status", "title"),
+)
+"""The keys that may hold a code, best first. Those of a kind only count if it reads as a word."""
+
+OUTER_ONLY_KEYS = {"name", "id", "title"}
+"""Within a list, these name the field at fault."""
+
+PHRASE_KEYS = {"error", "title"}
+"""These may have a few words in place of a code, such as "Not Found"."""
+
+MESSAGE_KEYS = ("description", "message", "errormessage", "errordescription", "detail", "title")
+STATUS_KEYS = ("status", "statuscode", "httpstatus", "httpstatuscode", "code")
+NOT_CODES = {"string", "error", "err", "fail", "failed", "failure", "aboutblank", "ok", "success"}
+
+USUAL_STATUSES = (400, 401, 403, 404, 409, 422, 429, 500, 502, 503, 504)
+"""What `default`, `4XX` and `5XX` are taken to stand for."""
+
+STATUS_WORDS = {
+    "toomanyrequests": 429,
+    "ratelimit": 429,
+    "throttl": 429,
+    "unauthorized": 401,
+    "unauthenticated": 401,
+    "authentication": 401,
+    "invalidauth": 401,
+    "notauthed": 401,
+    "apikey": 401,
+    "forbidden": 403,
+    "permission": 403,
+    "accessdenied": 403,
+    "notfound": 404,
+    "methodnotallowed": 405,
+    "conflict": 409,
+    "duplicate": 409,
+    "alreadyexists": 409,
+    "unsupportedmediatype": 415,
+    "unprocessable": 422,
+    "internalerror": 500,
+    "servererror": 500,
+    "badgateway": 502,
+    "serviceunavailable": 503,
+    "gatewaytimeout": 504,
+}
+"""Where a document ties a code to no one status, a word in the code may."""
+
+UNSURE_WORDS = ("inflight", "inprogress", "timeout", "timedout")
+"""A code with one of these leaves it open whether the request is carried out."""

@@ -1,0 +1,225 @@
+import json
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import jsonschema_rs
+import pytest
+import yaml
+
+from support import blocks, cli, prints_what_it_says, public
+
+LIBRARY = Path(__file__).with_name("library.yaml")
+
+
+@pytest.fixture(scope="module")
+def library(imported):
+    return imported("openapi", LIBRARY)
+
+
+@pytest.fixture
+def of(imported, tmp_path):
+    def run(**operation):
+        document = {"openapi": "3.1.0", "paths": {"/a": {"post": {"operationId": "a"} | operation}}}
+        document["paths"]["/b"] = {"get": {}}
+        (tmp_path / "api.json").write_text(json.dumps(document), "utf-8")
+        return imported("openapi", tmp_path / "api.json")
+
+    return run
+
+
+def as_json(**media):
+    return {"description": "It failed.", "content": {"application/json": media}}
+
+
+def classifier(built):
+    def classify(status, body):
+        envelope = built.runtime.classify_http(status, {}, json.dumps(body))
+        return envelope.get("code"), envelope["errorCategory"]
+
+    return classify
+
+
+def test_operations_become_tools(library):
+    tools = library.spec["tools"]
+    assert {name: (t["idempotent"], t.get("idempotency_key")) for name, t in tools.items()} == {
+        "get_books_id": (True, None),
+        "books_replace": (True, None),
+        "addBook": (False, "X-Idempotency-Key"),
+        "add_book": (False, None),
+    }
+    arguments = {name: list(each["input"]["properties"]) for name, each in tools.items()}
+    assert arguments["get_books_id"] == ["id", "fields_book"]
+    assert arguments["books_replace"] == ["id", "body"]
+    assert arguments["addBook"] == ["X-Idempotency-Key", "title", "sequel", "note"]
+    assert (
+        "skipped DELETE /covers: 'https://example.com/common.yaml#/parameters/id' is remote"
+        in library.notes
+    )
+    assert "left out the query parameter 'token'" in library.notes
+
+
+def test_arguments_keep_their_rules(library):
+    built = library.built("tools", "pydantic")
+    schemas = {each["name"]: each["inputSchema"] for each in built.json("tools/mcp.json")}
+    for tool, call, valid in [
+        ("get_books_id", {"id": 1, "fields_book": ["no", "010"]}, True),
+        ("get_books_id", {"id": 0}, False),
+        ("get_books_id", {}, False),
+        ("addBook", {"title": "A", "note": None, "sequel": {"title": "B"}}, True),
+        ("addBook", {"title": "A", "sequel": {}}, False),
+    ]:
+        assert jsonschema_rs.is_valid(schemas[tool], call) == valid, call
+    assert [each for each in built.module("models").__all__ if each.startswith("Book")] == [
+        "Book",
+        "BooksReplaceInput",
+    ]
+
+
+def test_a_shared_enum_gives_codes_only_to_statuses_of_their_kind(library):
+    classify = classifier(library.built("runtime"))
+    for status, code, expected in [
+        (404, 20404, ("20404", "validation")),
+        (400, "title_taken", ("title_taken", "validation")),
+        (409, "title_taken", ("title_taken", "validation")),
+        (503, "title_taken", (None, "transient")),
+        (404, "SHELF_NOT_FOUND", ("SHELF_NOT_FOUND", "validation")),
+        (503, "service_unavailable", ("service_unavailable", "transient")),
+        (400, "service_unavailable", (None, "validation")),
+    ]:
+        assert classify(status, {"error": {"code": code}}) == expected, (status, code)
+    assert not {"client", "lent"} & library.spec["errors"].keys()
+    assert "SHELF_NOT_FOUND (404)" in library.notes
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "code"),
+    [
+        (403, {"type": "https://example.com/probs/out-of-credit", "title": "No"}, "out-of-credit"),
+        (404, {"type": "about:blank", "title": "Not Found", "status": 404}, "NOT_FOUND"),
+        (400, {"error": "invalid_grant", "error_description": "Spent"}, "invalid_grant"),
+        (400, {"statusCode": 400, "error": "Bad Request", "message": "No"}, "BAD_REQUEST"),
+        (429, {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED"}}, "RESOURCE_EXHAUSTED"),
+        (422, {"errors": [{"status": "422", "code": "E1001", "title": "Too short"}]}, "E1001"),
+        (400, [{"errorCode": "MALFORMED_ID", "message": "No"}], "MALFORMED_ID"),
+        (409, {"error": {".tag": "path_conflict"}}, "path_conflict"),
+        (400, {"code": "BAD", "details": [{"reason": "tooLong", "name": "title"}]}, "tooLong"),
+        (400, {"code": "string", "status": "error", "id": "9f1c-44", "input": {"code": "A"}}, None),
+    ],
+    ids=str,
+)
+def test_an_example_gives_its_code(of, status, body, code):
+    found = of(responses={status: as_json(example=body)})
+    assert classifier(found.built("runtime"))(status, body)[0] == code
+    assert code is None or found.spec["errors"][code]["status"] == status
+
+
+def test_constants_in_branches_keep_their_descriptions(of):
+    branches = [{"const": "LOCKED", "description": "It is locked."}, {"const": "GONE"}]
+    schema = {"allOf": [{"properties": {"code": {"oneOf": branches}}}]}
+    errors = of(responses={"409": as_json(schema=schema), "5XX": as_json(example={"code": "DOWN"})})
+    assert {k: (v["category"], v.get("description")) for k, v in errors.spec["errors"].items()} == {
+        "DOWN": ("transient", None),
+        "GONE": ("business", "It failed."),
+        "LOCKED": ("business", "It is locked."),
+    }
+    assert errors.spec["errors"]["DOWN"]["effect"] == "unknown"
+
+
+def test_what_cannot_be_a_tool_is_skipped(of):
+    found = of(requestBody={"content": {"application/octet-stream": {}}})
+    assert list(found.spec["tools"]) == ["get_b"]
+    assert "skipped POST /a: its body is application/octet-stream" in found.notes
+
+
+def test_a_remote_reference_is_never_fetched(of):
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        remote = {"$ref": f"http://127.0.0.1:{server.server_port}/a.json"}
+        found = of(requestBody=as_json(schema=remote), responses={"400": remote, "200": remote})
+        server.socket.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.socket.accept()
+    assert found.spec["tools"]["a"]["input"]["properties"] == {
+        "body": {"description": "It failed."}
+    }
+    assert found.notes.count("is remote, and nothing is fetched") == 3
+
+
+def test_a_document_in_several_files(of, tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/body.yaml").write_text(yaml.dump(as_json(schema={"$ref": "a pet.yaml"})))
+    (tmp_path / "parts/a pet.yaml").write_text("properties: {friend: {$ref: '#'}}")
+    found = of(requestBody={"$ref": "parts/body.yaml"})
+    assert list(found.spec["tools"]["a"]["input"]["properties"]) == ["friend"]
+    assert list(found.spec["schemas"]) == ["apet"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("[]", "is not an OpenAPI document"),
+        ("swagger: '1.2'", "is OpenAPI 1.2"),
+        ("openapi: 3.0.0\npaths: {/a: {get: 1}, /b: 2}", "found no tool to import"),
+    ],
+)
+def test_bad_input_gets_its_cause(tmp_path, text, said):
+    (tmp_path / "api.yaml").write_text(text)
+    done = cli("import", "openapi", tmp_path / "api.yaml")
+    assert (done.exit_code, said in done.stderr) == (2, True)
+
+
+def test_the_agentic_commerce_protocol(imported):
+    path = public("openapi") / "acp-delegate-payment.yaml"
+    found = imported("openapi", path)
+    classify = classifier(found.built())
+    (item,) = yaml.safe_load(path.read_bytes())["paths"].values()
+    examples = [
+        (int(status), each["value"])
+        for status, response in item["post"]["responses"].items()
+        if status >= "400"
+        for each in response["content"]["application/json"]["examples"].values()
+    ]
+    assert len(examples) == 9
+    assert [classify(*each)[0] for each in examples] == [body["code"] for _, body in examples]
+    assert [each["idempotency_key"] for each in found.spec["tools"].values()] == ["Idempotency-Key"]
+
+
+def test_paypal(imported):
+    path = public("openapi") / "paypal-payments-v2.json"
+    found = imported("openapi", path)
+    classify, seen = classifier(found.built()), set()
+    for name, schema in json.loads(path.read_bytes())["components"]["schemas"].items():
+        if name[-3:].isdigit() and not name.startswith("error"):
+            for branch in schema["properties"]["details"]["items"]["anyOf"]:
+                (issue,) = branch["properties"]["issue"]["enum"]
+                body = {"name": "UNPROCESSABLE_ENTITY", "details": [{"issue": issue}]}
+                assert classify(int(name[-3:]), body)[0] == issue
+                seen.add(issue)
+    assert len(seen) == 48
+    assert classify(500, {"name": "INTERNAL_SERVER_ERROR"}) == (
+        "INTERNAL_SERVER_ERROR",
+        "transient",
+    )
+    assert found.spec["tools"]["captures.refund"]["idempotency_key"] == "PayPal-Request-Id"
+
+
+def test_openmeter(imported):
+    path = public("openapi") / "openmeter-v3.yaml"
+    found = imported("openapi", path)
+    built = found.built("runtime", "pydantic")
+    examples = yaml.load(path.read_bytes(), yaml.CSafeLoader)["components"]["examples"].values()
+    codes = [classifier(built)(each["value"]["status"], each["value"])[0] for each in examples]
+    assert codes == ["UNAUTHORIZED", "FORBIDDEN", "NOT_FOUND"]
+    assert len(found.spec["tools"]) == 101
+    assert built.module("models").GetAddonInput(addonId="01G65Z755AFWAKHE12NY0CQ9FH")
+
+
+def test_the_manuals_page(tmp_path, monkeypatch, build):
+    document, written, team = blocks("docs/importing.md", "yaml")
+    monkeypatch.chdir(tmp_path)
+    Path("openapi.yaml").write_text(document)
+    command = blocks("docs/importing.md", "sh")[-1].split()
+    assert cli(*command[1:]).exit_code == 0
+    assert written in Path("spec/imported.yaml").read_text("utf-8")
+    Path("spec/errors.yaml").write_text(team)
+    built = build(tmp_path / "spec/errors.yaml", "runtime")
+    prints_what_it_says("docs/importing.md", built.package.parent, tmp_path)
