@@ -12,7 +12,7 @@ from unittest.mock import Mock
 import pydantic
 import pytest
 
-from support import CASES, Built
+from support import CASES, ORDERS, Built, spec_data
 
 
 @pytest.fixture(scope="module")
@@ -300,3 +300,27 @@ def test_a_call_that_ran_is_never_said_to_be_refused(rt, calls):
     call = calls.Call("process_refund", {}, memory=memory)
     call.run(lambda: memory.record("process_refund", rt.RefundForbidden()) and "paid")
     assert failure_of(rt, call.fail, ConnectionResetError()).envelope["effect"] == "unknown"
+
+
+def test_a_code_of_unknown_effect_with_no_field_for_it(build):
+    spec = spec_data(ORDERS)
+    del spec["envelope"]["fields"]["effect"]
+    runtime = build(spec, "runtime").runtime
+    timeout = runtime.UpstreamTimeout(service="bank", timeout_ms=5)
+    for tool, runs, action in (("unlisted", 1, "escalate"), ("search_orders", 3, "retry")):
+        attempt = failing(timeout)
+        with runtime.no_waiting():
+            sent = failure_of(runtime, runtime.recover(tool=tool)(attempt)).envelope
+        assert (attempt.call_count, sent["isRetryable"]) == (runs, runs == 3)
+        assert runtime.decide(timeout.envelope, tool=tool).action == action
+
+
+def test_gather_leaves_the_data_of_an_opaque_tool_alone(build):
+    runtime = build(spec_data() | {"tools": {"read_file": {"opaque": True}}}, "runtime").runtime
+    stored = str(runtime.TransientFailure("From an old log"))
+
+    async def read_file():
+        return stored
+
+    report = asyncio.run(runtime.gather({"log": runtime.recover(read_file)(), "bare": read_file()}))
+    assert (report.results, list(report.gaps)) == ({"log": stored}, ["bare"])

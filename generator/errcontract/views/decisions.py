@@ -85,6 +85,8 @@ class Decisions:
             failure: Json = {
                 role: v for role, v in given.items() if role in self._roles and v is not None
             }
+            if effect == "unknown":  # With no field for it, the runtime acts on it all the same.
+                failure["effect"] = effect
             decision = self._policy.decide(failure, idempotent, guard)
             self._known[key] = Outcome(decision.action, decision.reason, name)
         return self._known[key]

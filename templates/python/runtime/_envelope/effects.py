@@ -26,6 +26,14 @@ def with_unknown_effect(envelope: Envelope, idempotent: bool | None = None) -> E
     return with_warning(envelope) if policy.must_check_first(values, idempotent) else envelope
 
 
+def with_effect_of_code(envelope: Envelope, idempotent: bool | None) -> Envelope:
+    """A failure with the unknown effect that its code has, where no field could carry that."""
+    code = by_role(envelope).get("code", "")
+    if "effect" not in ROLES and code in ERRORS and ERRORS[code].get("effect") == "unknown":
+        return with_unknown_effect(envelope, idempotent)
+    return envelope
+
+
 def with_warning(envelope: Envelope) -> Envelope:
     """A failure that says to check the outcome first, and that nobody will retry or revise."""
     message = by_role(envelope).get("message", "").rstrip()

@@ -108,7 +108,11 @@ class Attempts:
             take_over(self._scope, error)
 
     def _read(self, result: object) -> Reading:
-        return read_for(result, self._scope.tool, self._scope.idempotent)
+        scope = self._scope
+        reading = read_for(result, scope.tool, scope.idempotent)
+        if reading.error is None and scope.outer is not None:
+            scope.outer.inner_result = result
+        return reading
 
     def _is_no_failure(self, error: Exception) -> bool:
         return passes_through(error) or is_signal(error) or isinstance(error, self._passes)

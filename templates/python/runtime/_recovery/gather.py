@@ -63,7 +63,8 @@ async def gather(
             try:
                 async with limit:
                     result = await branch
-                if (outcome := read(result)).error is None:
+                # A call knows its tool, whose data may look like a failure.
+                if result is scope.inner_result or (outcome := read(result)).error is None:
                     results[name] = result
                     return
             except (Exception, asyncio.CancelledError) as error:

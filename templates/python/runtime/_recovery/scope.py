@@ -84,6 +84,8 @@ class Scope:
         self._resumes = False
         self.inner_failure: BaseException | None = None
         """The last failure that a call directly within this one raised."""
+        self.inner_result: object = None
+        """The last result that such a call gave, and so has found to be no failure."""
         self.cut_short: Scope | None = None
         """The call directly within this one that was cancelled last."""
         self.may_have_acted = True

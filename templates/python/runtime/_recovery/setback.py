@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .._base.policy import Decision
 from .._base.rows import Guard
 from .._classify.causes import describe
-from .._envelope.effects import with_unknown_effect
+from .._envelope.effects import with_effect_of_code, with_unknown_effect
 from .._envelope.policy import policy
 from .._envelope.raised import attached_envelope
 from .._envelope.rewording import as_reworded, causes_of
@@ -53,7 +53,7 @@ def setback_of(outcome: Reading | Exception, scope: Scope) -> Setback:
         one_step = origin is not None and from_within and _says_too_little(origin, scope)
     assert reading.error is not None
     causes = _causes(exception, scope)
-    envelope = as_reworded(reading.error, causes, idempotent)
+    envelope = as_reworded(with_effect_of_code(reading.error, idempotent), causes, idempotent)
     envelope = with_checkpoint(envelope, scope, from_within=from_within)
     # Text that a tool returned may be data, such as a stored envelope taken from a queue.
     may_be_data = reading._in_text and policy.invites_retry(by_role(envelope))

@@ -2,6 +2,7 @@
 
 from .._base.policy import Decision
 from .._base.rows import Guard
+from .._envelope.effects import with_effect_of_code
 from .._envelope.guards import guard_for
 from .._envelope.policy import policy
 from .._envelope.rewording import as_reworded, causes_of
@@ -22,7 +23,8 @@ def decide(result: object, *, tool: str | None = None, arguments: object = None)
     reading = read_for(result, tool, idempotent)
     if reading.error is None:
         return Decision("proceed", 0, REASONS["worked"])
-    failure = by_role(as_reworded(reading.error, causes_of(result), idempotent))
+    envelope = with_effect_of_code(reading.error, idempotent)
+    failure = by_role(as_reworded(envelope, causes_of(result), idempotent))
     return policy.decide(failure, idempotent, guard_tripped(reading, tool))
 
 
