@@ -324,3 +324,13 @@ def test_gather_leaves_the_data_of_an_opaque_tool_alone(build):
 
     report = asyncio.run(runtime.gather({"log": runtime.recover(read_file)(), "bare": read_file()}))
     assert (report.results, list(report.gaps)) == ({"log": stored}, ["bare"])
+
+
+@pytest.mark.parametrize(("tool", "held"), [("process_refund", True), ("search_orders", False)])
+def test_a_write_that_was_cancelled_is_held(rt, calls, tool, held):
+    memory = rt.GuardMemory()
+    call = calls.Call(tool, {"id": 1}, memory=memory).run_async(lambda: asyncio.sleep(60))
+    with pytest.raises(TimeoutError):
+        asyncio.run(asyncio.wait_for(call, 0.01))
+    assert bool(memory.check(tool, arguments={"id": 1})) == held
+    assert memory.check(tool, arguments={"id": 2}) is None

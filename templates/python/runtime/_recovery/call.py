@@ -6,8 +6,9 @@ from typing import Any, NoReturn, TypeVar
 from .._base.json_values import to_json
 from .._base.parse import json_or_text
 from .._classify.causes import describe
+from .._classify.diagnosis import Diagnosis, envelope_of
 from .._classify.lost_answers import answer_was_lost
-from .._envelope.effects import with_unknown_effect
+from .._envelope.effects import with_unknown_effect, with_warning
 from .._envelope.roles import Envelope
 from .._envelope.tools import idempotence, key_argument
 from .._failures.failure import ToolFailure
@@ -81,6 +82,9 @@ class Call:
                 return await attempt()
             except Exception as error:
                 meant = self._meant(error)
+            except BaseException:
+                self._record_cancellation()
+                raise
             raise meant
 
         self._check_guards()
@@ -121,6 +125,13 @@ class Call:
 
     def _record_failure(self, envelope: Envelope) -> Envelope:
         return self._record(failure_of(envelope)) or envelope
+
+    def _record_cancellation(self) -> None:
+        """A client that times out cancels, and its model may then send the same write again."""
+        scope = self._scope
+        if scope.idempotent is False or (scope.has_written() and not scope.idempotent):
+            cancelled = Diagnosis("transient", "The call was cancelled.", "cancelled")
+            self._record_failure(with_warning(with_unknown_effect(envelope_of(cancelled, None))))
 
     def _meant(self, error: Exception) -> Exception:
         """What an exception stands for, with the exception itself behind it for the log."""
