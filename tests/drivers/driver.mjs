@@ -57,7 +57,7 @@ function scripted({ tool, idempotent, attempts, arguments: given = {} }, runs) {
     return attempt.return ?? null;
   }
 
-  return runtime.recover({ tool, idempotent })(work)(given);
+  return runtime.recover({ tool, idempotent: idempotent ?? undefined })(work)(given);
 }
 
 function failureOf(given) {

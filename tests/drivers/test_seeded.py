@@ -71,3 +71,31 @@ def test_recovery(contract, make):
 
     outcomes = contract.agreed([call("recover", script()) for _ in range(300)])
     assert any(each.get("result") == "Data" for each in outcomes)
+
+
+def test_calls_within_calls(runtimes):
+    chance = random.Random(0)
+    failures = [
+        *("timeout", 404, 429, 503, call("TransientFailure", "Slow")),
+        *(call("ValidationFailure", "Bad id"), call("RefundForbidden")),
+        call("RateLimited", service="mail"),
+        call("RateLimited", service="mail", partial_results=["A"]),
+        call("TransientFailure", "Refused", effect="none"),
+    ]
+
+    def attempt(depth):
+        steps = {"first": [script(depth - 1) for _ in range(chance.randint(0, depth))]}
+        if chance.random() < 0.3:
+            steps["reword"] = chance.choice(failures[4:])
+        return steps | chance.choice([{"return": "Data"}, {"raise": chance.choice(failures)}])
+
+    def script(depth):
+        return {
+            "tool": chance.choice(["search_orders", "process_refund", "shop_process_refund", "x"]),
+            "idempotent": chance.choice([None, None, None, True, False]),
+            "attempts": [attempt(depth) for _ in range(chance.randint(1, 3))],
+        }
+
+    outcomes = runtimes("orders").agreed([call("recover", script(2)) for _ in range(600)])
+    effects = Counter(each.get("failure", {}).get("effect") for each in outcomes)
+    assert min(effects[None], effects["none"], effects["unknown"]) > 10
