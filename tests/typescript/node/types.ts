@@ -20,6 +20,12 @@ export function byCode(error: orders.AnyToolError): unknown {
   }
 }
 
+export function caught(error: unknown): unknown {
+  if (!(error instanceof orders.RefundOverCap)) return orders.VERSION satisfies string;
+  // @ts-expect-error: that is another code's detail.
+  return [error.details.cap_cents satisfies number, error.details.service];
+}
+
 export function byCategory(fault: AnyFault): unknown {
   switch (fault.class) {
     case "flaky":
