@@ -2,7 +2,7 @@
 
 import { isArray, isObject, same, toJson } from "../_base/json-values.js";
 import { policy } from "../_envelope/policy.js";
-import { redact } from "../_envelope/redact.js";
+import { redactCall } from "../_envelope/redact.js";
 import { amended } from "../_envelope/repair.js";
 import { type Envelope, FIELDS, type RoleClaims, byRole } from "../_envelope/roles.js";
 import { ROLES } from "../_tables/contract.js";
@@ -18,7 +18,9 @@ export function withHistory(envelope: Envelope, call: Scope): Envelope {
   const attempts = policy.asksForRevision(last) ? (last.attempts ?? 1) : call.attempts;
   const changes: RoleClaims = { attempts: attempts || undefined };
   if (last.attempted_query === undefined || same(last.attempted_query, NO_QUERY)) {
-    changes.attempted_query = redact(toJson(call.query()));
+    const [query, message] = redactCall(toJson(call.query()), last.message ?? "");
+    changes.attempted_query = query;
+    changes.message = message || undefined;
   }
   const [best] = history
     .filter((each) => "partial_results" in each)

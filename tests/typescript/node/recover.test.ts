@@ -39,6 +39,7 @@ test("brief faults are absorbed, and logged", async (t) => {
 });
 
 test("a write that got no answer is not repeated", async (t) => {
+  logged(t);
   let posts = 0;
   const url = await serve(t, (incoming) => {
     posts += 1;
@@ -71,6 +72,14 @@ test("what goes up has the call, the best partial results and the user's class",
   assert.equal(error.depot, "north");
   const returned = recover()(() => new RefundForbidden().envelope);
   assert.ok((await failure(returned())) instanceof RefundForbidden);
+});
+
+test("a secret argument is also hidden where the message repeats it", async (t) => {
+  logged(t);
+  const login = recover({ idempotent: false })(({ password }: { password: string }) => {
+    throw new TransientFailure(`Refused ${password}`);
+  });
+  assert.doesNotMatch((await failure(login({ password: "hunter22" }))).message, /hunter22/);
 });
 
 test("nested layers do not multiply the attempts", async (t) => {
