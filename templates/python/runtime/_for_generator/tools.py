@@ -1,7 +1,13 @@
 """The parts that run tool calls, which only the proxy needs."""
 
+from collections.abc import Mapping
+
+from .._classify.matches import has_unflagged_match
+from .._classify.prose import classify_unflagged
+from .._envelope.unwrap import unwrap
 from .._failures.failure import ToolFailure
 from .._recovery.call import Call
+from .._recovery.injection import injected
 from .._recovery.memory import GuardMemory
 from ..adapters._sdk_failures import failure
 from ..adapters._sdk_mcp_results import error_result
@@ -11,6 +17,7 @@ class ToolRuntime:
     """Runs the tool calls of one conversation."""
 
     ToolFailure = ToolFailure
+    injected = staticmethod(injected)
     error_result = staticmethod(error_result)
 
     def __init__(self) -> None:
@@ -23,6 +30,13 @@ class ToolRuntime:
         return Call(
             tool, arguments, hints=hints, assume_unsafe=True, passes=passes, memory=self._memory
         )
+
+    def is_marked_as_failure(self, tool: str, result: Mapping[str, object]) -> bool:
+        """Whether a result has the error flag, or an `unflagged` match of the spec fits it."""
+        if result.get("isError") is True:
+            return True
+        text = unwrap(result, opaque=True).text if has_unflagged_match(tool) else None
+        return text is not None and classify_unflagged(text, tool) is not None
 
     def no_answer(self, message: str) -> Exception:
         """The failure of a request that was sent and never answered."""

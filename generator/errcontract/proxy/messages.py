@@ -1,0 +1,117 @@
+"""JSON-RPC messages as lines: what one says, and the few that the proxy writes itself."""
+
+import json
+import re
+from typing import NamedTuple
+
+from errcontract.contract import Json
+from errcontract.knowledge import failures
+
+Id = str | int | float
+
+_CODES = failures.COMMON["RPC_CODES"]
+INVALID_REQUEST = _CODES["invalid_request"]
+INVALID_PARAMS = _CODES["invalid_params"]
+INTERNAL_ERROR = _CODES["internal_error"]
+CONNECTION_CLOSED = _CODES["connection_closed"]
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_SCALAR_MEMBER = rf"\s*{_STRING}\s*:\s*(?:{_STRING}|[-+.\w]+)\s*"
+_LEADING = re.compile(rf"\s*\{{((?:{_SCALAR_MEMBER},)*)")
+_TRAILING = re.compile(rf"((?:,{_SCALAR_MEMBER}){{1,4}})\}}\s*\Z")
+_KEY = re.compile(rf"\s*[{{,]\s*({_STRING})\s*:\s*")
+_EDGE = 1000
+_decoder = json.JSONDecoder()
+
+
+class Message(NamedTuple):
+    """A line as it came, and its members. With a `fault`, only the outer members are known."""
+
+    line: bytes
+    members: dict[str, Json]
+    fault: str = ""
+    batch: list[Json] | None = None
+
+    @property
+    def id(self) -> Id | None:
+        return as_id(self.members.get("id"))
+
+    @property
+    def method(self) -> Json:
+        return self.members.get("method")
+
+    @property
+    def params(self) -> dict[str, Json]:
+        return as_object(self.members.get("params"))
+
+    def is_answer(self) -> bool:
+        return "id" in self.members and "method" not in self.members
+
+    def is_protocol(self) -> bool:
+        """Whether this is JSON-RPC, and not something else that a server printed."""
+        parts = self.parts()
+        return bool(parts) and all("jsonrpc" in each.members for each in parts)
+
+    def parts(self) -> "list[Message]":
+        """The messages of a batch, or else this one."""
+        if self.batch is None:
+            return [self]
+        return [Message(self.line, as_object(each)) for each in self.batch]
+
+
+def as_id(value: Json) -> Id | None:
+    """A request's id or a progress token, or None for a value that can be neither."""
+    return value if type(value) in (str, int, float) else None
+
+
+def as_object(value: Json) -> dict[str, Json]:
+    """An object, or an empty one in place of any other value."""
+    return value if isinstance(value, dict) else {}
+
+
+def parse(line: bytes) -> Message:
+    """The message on a line."""
+    try:
+        value = json.loads(line.decode(errors="replace"))
+    except RecursionError:
+        return outline(line, "is nested too deeply")
+    except ValueError:
+        return outline(line, "cannot be read as JSON")
+    return Message(line, as_object(value), batch=value if isinstance(value, list) else None)
+
+
+def outline(line: bytes, fault: str) -> Message:
+    """What the two ends of a line say, where the whole cannot be read.
+
+    A message has one member that is an object, so `id` and `method` stand before it or after it.
+    """
+    leading = _LEADING.match(line[:_EDGE].decode(errors="replace"))
+    if leading is None:
+        return Message(line, {}, fault)
+    trailing = _TRAILING.search(line[-_EDGE:].decode(errors="replace"))
+    try:
+        members = json.loads(f'{{{leading[1]}"": null{trailing[1] if trailing else ""}}}')
+    except ValueError:
+        members = {}
+    return Message(line, members, fault)
+
+
+def with_id(message: Message, new: Id) -> bytes:
+    """A message's line with another id, and every other byte as it was."""
+    text, end = message.line.decode(errors="surrogateescape"), 0
+    while key := _KEY.match(text, end):
+        _, end = _decoder.raw_decode(text, key.end())
+        if json.loads(key[1]) == "id":
+            changed = f"{text[: key.end()]}{json.dumps(new)}{text[end:]}"
+            return changed.encode(errors="surrogateescape")
+    raise ValueError("the message has no id")
+
+
+def encode(**members: Json) -> bytes:
+    """The line for a message."""
+    return json.dumps({"jsonrpc": "2.0", **members}, separators=(",", ":")).encode() + b"\n"
+
+
+def error(request: Id | None, code: int, message: str) -> bytes:
+    """The line that answers a request with a protocol error."""
+    return encode(id=request, error={"code": code, "message": message})

@@ -1,0 +1,149 @@
+"""A proxy's life: it starts the server, relays until one side has gone, and cleans up."""
+
+import asyncio
+import gc
+import logging
+import os
+import selectors
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from errcontract import api, child
+from errcontract.diagnostics import Error, Report, printable
+from errcontract.proxy.calls import ToolCalls
+from errcontract.proxy.pipes import LineReader, Writer
+from errcontract.proxy.recording import Recording, recording_to
+from errcontract.proxy.relay import Relay
+from errcontract.proxy.tool_call import Connection
+from errcontract.rendering import templates_folder
+from errcontract.spec import read_spec
+
+if TYPE_CHECKING:
+    from errcontract.embedded import ToolRuntime
+
+_STDIN, _STDOUT = 0, 1
+_SECONDS_TO_FINISH = 3
+"""How long a server has to answer and exit, once the client has closed the connection."""
+_SECONDS_TO_SETTLE = 0.5
+"""How long to wait for a server's exit once its output has ended, or the other way round."""
+
+
+class _OneLine(logging.Formatter):
+    """A record without its traceback, which would show only the proxy's own code."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(f"errcontract: {record.getMessage()}")
+
+
+def serve(
+    command: Sequence[str],
+    spec: Path | None,
+    timeout: float | None,
+    record: Path | None,
+    injections: Sequence[tuple[str, str, int]],
+) -> int:
+    """Relays between this process's standard streams and a server's, and gives the exit code."""
+    contract = read_spec(spec or templates_folder() / "init" / "errors.yaml", Report())
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
+    logging.getLogger(contract.name).addHandler(handler)
+    with ExitStack() as stack:
+        runtime = stack.enter_context(api.running(contract)).for_tools()
+        for tool, what, times in injections:
+            try:
+                stack.enter_context(runtime.injected(tool, what, times))
+            except ValueError as error:
+                raise Error(f"cannot inject into {tool}: {error}") from None
+        recording = stack.enter_context(recording_to(record)) if record else None
+        stack.callback(os.set_blocking, _STDOUT, os.get_blocking(_STDOUT))
+        # Unlike the default selector, this one also takes files, as in `< requests.jsonl`.
+        loop = asyncio.SelectorEventLoop(selectors.SelectSelector())
+        runner = stack.enter_context(asyncio.Runner(loop_factory=lambda: loop))
+        server = stack.enter_context(child.running(command))
+        gc.freeze()
+        gc.set_threshold(2000)  # The other commands are short, and hardly ever collect.
+        return runner.run(_relay(server, runtime, timeout, recording))
+
+
+async def _relay(
+    server: "subprocess.Popen[bytes]",
+    runtime: "ToolRuntime",
+    timeout: float | None,
+    recording: Recording | None,
+) -> int:
+    assert server.stdin and server.stdout
+    to_client, to_server = Writer(_STDOUT), Writer(server.stdin.fileno())
+    calls = ToolCalls(Connection(runtime, to_client.write, to_server.write, timeout, recording))
+    relay = Relay(to_client.write, to_server.write, calls)
+    from_client = LineReader(_STDIN, relay.from_client, relay.oversized_from_client)
+    from_server = LineReader(server.stdout.fileno(), relay.from_server, relay.oversized_from_server)
+    to_client.source = from_server
+    server_gone = (from_server.ended, _exit_of(server))
+    stopped = _stop_signal()
+
+    await _first(from_client.ended, to_client.broken, stopped, *server_gone)
+    from_client.pause()
+    client_left = from_client.ended.done() or to_client.broken.done()
+    if client_left:
+        calls.never_repeat()
+        closing = asyncio.create_task(_close_input(server, to_server))
+        await _first(stopped, *server_gone, timeout=_SECONDS_TO_FINISH)
+        closing.cancel()
+    if any(each.done() for each in server_gone):
+        await asyncio.wait(server_gone, timeout=_SECONDS_TO_SETTLE)
+    to_client.source = None
+    from_server.pause()
+    to_server.stop()
+
+    died = bool(server.poll()) or not (client_left or stopped.done())
+    how = child.how_it_ended(server) if died else "was stopped"
+    if died:
+        print(f"errcontract: the server {how}", file=sys.stderr)
+    await relay.server_ended(how)
+    await _first(stopped, asyncio.create_task(to_client.drain()), timeout=_SECONDS_TO_FINISH)
+    return 128 + stopped.result() if stopped.done() else int(died)
+
+
+async def _first(*events: "asyncio.Future[Any]", timeout: float | None = None) -> None:
+    await asyncio.wait(events, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+
+
+def _stop_signal() -> "asyncio.Future[int]":
+    """The first signal that asks this process to end."""
+    loop = asyncio.get_running_loop()
+    received: asyncio.Future[int] = loop.create_future()
+
+    def note(number: int) -> None:
+        if not received.done():
+            received.set_result(number)
+
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        loop.add_signal_handler(number, note, number)
+    return received
+
+
+def _exit_of(server: "subprocess.Popen[bytes]") -> "asyncio.Future[None]":
+    """The end of the process. Its output may stay open, if a process that it started holds it."""
+    loop = asyncio.get_running_loop()
+    exited: asyncio.Future[None] = loop.create_future()
+
+    def look() -> None:
+        if server.poll() is not None and not exited.done():
+            exited.set_result(None)
+
+    loop.add_signal_handler(signal.SIGCHLD, look)
+    look()
+    return exited
+
+
+async def _close_input(server: "subprocess.Popen[bytes]", to_server: Writer) -> None:
+    """Asks the server to exit, as MCP does, once it has taken all that the client sent."""
+    assert server.stdin
+    await to_server.drain()
+    to_server.stop()
+    server.stdin.close()
