@@ -82,6 +82,7 @@ function weight({ refusal, holds }: ToolState): number {
 
 /** Whether a failure is one that the caller must look into before it makes the call again. */
 function mayHaveTakenEffect(envelope: Envelope, idempotent: boolean | undefined): boolean {
+  if (idempotent) return false;
   const known = byRole(envelope);
   if (policy.mustCheckFirst(known, idempotent)) return true;
   // The rest are not repeated for reasons of their own, but a model may still try.

@@ -68,6 +68,8 @@ def _memory_of(state: State, tool: str) -> ToolState:
 
 def _may_have_taken_effect(error: Envelope, idempotent: bool | None) -> bool:
     """Whether a failure is one that the caller must look into before it makes the call again."""
+    if idempotent:
+        return False
     known = by_role(error)
     if policy.must_check_first(known, idempotent):
         return True
