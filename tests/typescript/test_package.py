@@ -12,7 +12,7 @@ from typescript.toolchain import NODE_SOURCES, STRICT, call, tsc
 
 SURFACE = {"GuardMemory", "ToolFailure", "classify", "classifyHttp", "decide", "dumps", "gather"}
 SURFACE |= {"fromReport", "mcpTool", "noWaiting", "read", "recover", "success", "toolResult"}
-SURFACE |= {"checkpoint", "onFailure"}
+SURFACE |= {"checkpoint", "fromResponse", "onFailure", "toHttp"}
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in NODE_SOURCES.glob("*.test.ts")))

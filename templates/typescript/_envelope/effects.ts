@@ -22,6 +22,12 @@ export function withUnknownEffect(
   return notSafe ? withWarning(envelope) : envelope;
 }
 
+/** A failure with the unknown effect that its code has, where no field could carry that. */
+export function withEffectOfCode(envelope: Envelope, idempotent: boolean | undefined): Envelope {
+  const isLost = ROLES.effect === undefined && entryOf(byRole(envelope).code)?.effect === "unknown";
+  return isLost ? withUnknownEffect(envelope, idempotent) : envelope;
+}
+
 /** A failure that says to check the outcome first, and that nobody will retry or revise. */
 export function withWarning(envelope: Envelope): Envelope {
   const said = (byRole(envelope).message ?? "").trimEnd();

@@ -34,7 +34,10 @@ export function runAttempts<T>(
         for (const signal of scope.signals) signal.throwIfAborted();
         const result = await unlessAborted(attempt(), scope.signals);
         const returned = failureIn(result, scope.tool, scope.idempotent);
-        if (!returned) return result;
+        if (!returned) {
+          if (scope.outer) scope.outer.innerResult = result;
+          return result;
+        }
         outcome = { returned };
       } catch (thrown) {
         for (const signal of scope.signals) signal.throwIfAborted();

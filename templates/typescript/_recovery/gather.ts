@@ -86,7 +86,9 @@ async function settle(
     try {
       if (typeof branch === "function" && !signal?.aborted) work = branch(stop.signal);
       const result = await unlessAborted(work, signal ? [signal, stop.signal] : [stop.signal]);
-      const returned = failureIn(result);
+      // A call knows its tool, whose data may look like a failure.
+      const isData = callBehind.has(work as object) || result === scope.innerResult;
+      const returned = isData ? undefined : failureIn(result);
       return returned ? end({ returned }) : { name, result };
     } catch (thrown) {
       if (signal?.aborted) stop.abort(signal.reason);

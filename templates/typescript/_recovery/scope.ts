@@ -58,6 +58,8 @@ export class Scope {
   attempts = 0;
   /** What the latest call directly within this attempt threw, if it failed. */
   innerFailure: unknown;
+  /** The last result that such a call gave, and so has found to be no failure. */
+  innerResult: unknown;
   /** True unless the call has ended in a failure that shows no sign of an effect. */
   mayHaveActed = true;
   hasAsked = false;

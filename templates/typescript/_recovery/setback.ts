@@ -4,7 +4,7 @@ import { property } from "../_base/json-values.js";
 import type { Decision } from "../_base/policy.js";
 import type { Guard } from "../_base/rows.js";
 import { describe } from "../_classify/causes.js";
-import { withUnknownEffect } from "../_envelope/effects.js";
+import { withEffectOfCode, withUnknownEffect } from "../_envelope/effects.js";
 import { guardFor } from "../_envelope/guards.js";
 import { policy } from "../_envelope/policy.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
@@ -56,7 +56,7 @@ export function setbackOf(outcome: Outcome, scope: Scope): Setback {
   const causes = causesOf(error);
   // An error that follows an inner call's failure answers it, even if it names no cause.
   if ("thrown" in outcome && scope.innerFailure !== error) causes.push(scope.innerFailure);
-  let envelope = asReworded(failure.envelope, causes, idempotent);
+  let envelope = asReworded(withEffectOfCode(failure.envelope, idempotent), causes, idempotent);
   envelope = withCheckpoint(envelope, scope, fromWithin);
   // Text that a tool returned may be data, such as a stored envelope taken from a queue.
   const mayBeData = failure.inText && policy.invitesRetry(byRole(envelope));

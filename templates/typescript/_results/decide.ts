@@ -1,6 +1,7 @@
 /** The decision on a result. */
 
 import type { Decision } from "../_base/policy.js";
+import { withEffectOfCode } from "../_envelope/effects.js";
 import { guardFor } from "../_envelope/guards.js";
 import { policy } from "../_envelope/policy.js";
 import { asReworded, causesOf } from "../_envelope/rewording.js";
@@ -24,6 +25,7 @@ export function decide(result: unknown, { tool, arguments: given }: Options = {}
   const idempotent = idempotence(tool, { arguments: given });
   const failure = failureIn(result, tool, idempotent);
   if (!failure) return { action: "proceed", waitMs: 0, reason: REASONS.worked };
-  const known = byRole(asReworded(failure.envelope, causesOf(result), idempotent));
+  const envelope = withEffectOfCode(failure.envelope, idempotent);
+  const known = byRole(asReworded(envelope, causesOf(result), idempotent));
   return policy.decide(known, idempotent, guardFor(failure, tool));
 }

@@ -34,6 +34,7 @@ errors:
       hasOwnProperty: {enum: [{__proto__: 1}, [-1.5], null]}
 
 tools:
+  read_file: {opaque: true}
   __proto__:
     idempotent: true
     input:

@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import * as awkward from "./awkward/index.js";
 import * as minimal from "./minimal/index.js";
 import * as orders from "./orders/index.js";
 import * as renamed from "./renamed/index.js";
+import { logged } from "./support.js";
 
 /** Keys and values that wrappers and envelopes have, but for those that make a whole one. */
 const KEYS = `id type code message text content response result output name status error errors
@@ -63,4 +65,13 @@ test("what cannot be inspected passes through unread", async () => {
     assert.equal(await orders.recover(() => data)(), data);
   }
   assert.deepEqual([[...rows], await response.text()], [[1], "Done"]);
+});
+
+test("an opaque tool's result is data, even if it is an envelope", async (t) => {
+  logged(t);
+  const stored = new awkward.Reading_().message;
+  const readFile = awkward.recover({ tool: "read_file" })(() => stored);
+  const { results } = await awkward.gather({ started: readFile(), told: async () => readFile() });
+  assert.deepEqual(results, { started: stored, told: stored });
+  assert.equal((await awkward.gather({ plain: async () => stored })).complete, false);
 });
