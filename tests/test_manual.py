@@ -104,5 +104,6 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         text = (page.parent / path if path else page).read_text("utf-8")
-        headings = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", text)]
+        titles = re.findall(r"(?m)^#+ (.*)", text)
+        headings = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in titles]
         assert anchor in ["", *headings], path
