@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import claude_agent_sdk
 import pytest
 
 from adapters.hook import REFUND, REFUSED, Command, before, event, failed, reason, returned
@@ -138,6 +139,22 @@ def test_the_files_are_a_store_for_a_memory_too(orders, command, monkeypatch):
     assert "may have taken effect" in command(before())
     memory.reset(conversation="s-1")
     assert command(before()) is None
+
+
+def test_each_failure_and_refusal_is_reported_once(build):
+    built, seen = build(ORDERS, "claude"), []
+    built.runtime.on_failure(lambda each: seen.append(each.tool))
+    hook = callbacks(built)
+
+    @built.module("adapters.claude").wrap
+    @claude_agent_sdk.tool("process_refund", "Refund an order.", {})
+    async def refund(arguments):
+        raise PermissionError
+
+    hook(failed(asyncio.run(refund.handler({}))["content"][0]["text"]))
+    hook(failed(tool=SEARCH))
+    hook(before())
+    assert seen == ["process_refund", "search_orders", "process_refund"]
 
 
 def test_an_older_sdk_is_named(orders, monkeypatch, tmp_path):

@@ -6,6 +6,7 @@ import { failureIn } from "../_results/read.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 import { refusal } from "./refusals.js";
 import { noteFailure, noteSuccess } from "./remember.js";
+import { reportOutcome } from "./reporting.js";
 import { MemoryStore } from "./stores.js";
 
 interface Scope {
@@ -34,18 +35,23 @@ export class GuardMemory {
   check(tool: string, call: Call = {}): _AnyEnvelope | null {
     const state = this.#store.load(call.conversation ?? "");
     const refused = refusal(state, tool, call.arguments ?? undefined);
-    return refused ? typed(refused) : null;
+    if (!refused) return null;
+    reportOutcome(tool, refused, call.arguments);
+    return typed(refused);
   }
 
   /** Notes a call's result. Gives the failure to pass on, or null if there was none. */
   record(tool: string, result: unknown, call: FinishedCall = {}): _AnyEnvelope | null {
     const failure = failureIn(result, tool);
-    const args = call.arguments ?? undefined;
-    return this.#store.change(call.conversation ?? "", (state) => {
-      if (failure) return typed(noteFailure(state, tool, failure, args, call.idempotent));
-      noteSuccess(state, tool);
+    const [conversation, args] = [call.conversation ?? "", call.arguments ?? undefined];
+    if (!failure) {
+      this.#store.change(conversation, (state) => noteSuccess(state, tool));
       return null;
-    });
+    }
+    const passedOn = this.#store.change(conversation, (state) =>
+      noteFailure(state, tool, failure, args, call.idempotent),
+    );
+    return typed(passedOn);
   }
 
   /** Lifts every refusal of a tool in a conversation, or of every tool if none is named. */

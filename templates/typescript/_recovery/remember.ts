@@ -30,6 +30,7 @@ export function noteFailure(
   const guard = guardFor(failure, tool);
   if (guard) {
     const memory = memoryOf(state, name);
+    countCategory(memory, envelope);
     memory.refusal ??= block(name, envelope, guard.reason);
     return envelope;
   }
@@ -53,7 +54,7 @@ export function noteSuccess(state: State, tool: string): void {
     memory.pauses.clear();
     if (pause && pause.until > Date.now()) memory.pauses.set(ANY_ARGUMENTS, pause);
     if (memory.holds.size > 0 && liftsHolds(succeeded, name)) memory.holds.clear();
-    if (name === succeeded) {
+    if (name === succeeded && !memory.refusal) {
       memory.failures.clear();
       endRow(memory);
     }
@@ -132,8 +133,7 @@ function countTowardBlock(state: State, tool: string, envelope: Envelope): Envel
   const revising = policy.category(category).recovery === "revise";
   if (!revising && decide(envelope, { tool }).action !== "escalate") return envelope;
   const memory = memoryOf(state, tool);
-  const count = (memory.failures.get(category) ?? 0) + 1;
-  memory.failures.set(category, count);
+  const count = countCategory(memory, envelope);
   if (revising && count > POLICY.revisions) {
     memory.refusal ??= block(tool, envelope, `Its input was refused ${count} times.`);
     return withoutRevision(envelope);
@@ -143,4 +143,11 @@ function countTowardBlock(state: State, tool: string, envelope: Envelope): Envel
     memory.refusal ??= block(tool, envelope, reason);
   }
   return envelope;
+}
+
+function countCategory({ failures }: ToolState, envelope: Envelope): number {
+  const { category } = byRole(envelope);
+  const count = (failures.get(category) ?? 0) + 1;
+  failures.set(category, count);
+  return count;
 }

@@ -1,18 +1,15 @@
 """Stops the calls that a model should not make again."""
 
-import logging
-
 from .._envelope.guarded import is_guarded
+from .._envelope.logs import log
 from .._envelope.roles import Envelope
 from .._envelope.tools import canonical_name, possible_names
 from .._results.read import read
-from .._tables.contract import NAME
 from .refusals import refusal, unchecked
 from .remember import remember
+from .reporting import report_outcome
 from .state import State
 from .stores import MemoryStore, Store
-
-_log = logging.getLogger(NAME)
 
 
 class GuardMemory:
@@ -30,13 +27,15 @@ class GuardMemory:
         self, tool: str, *, conversation: str = "", arguments: object = None
     ) -> Envelope | None:
         """The failure to answer a call with, or None if it may run."""
-        if refused := refusal(self._unsaved.load(conversation), tool, arguments):
-            return refused
+        refused = refusal(self._unsaved.load(conversation), tool, arguments)
         try:
-            return refusal(self._store.load(conversation), tool, arguments)
+            refused = refused or refusal(self._store.load(conversation), tool, arguments)
         except Exception as error:
-            _log.error("The guards of %s could not be checked: %s", tool, error)
-            return unchecked(tool, error) if is_guarded(tool) else None
+            log.error("The guards of %s could not be checked: %s", tool, error)
+            refused = unchecked(tool, error) if is_guarded(tool) else None
+        if refused:
+            report_outcome(tool, refused, arguments)
+        return refused
 
     def record(
         self,
@@ -63,7 +62,7 @@ class GuardMemory:
                 return None  # A success with nothing to lift costs no write.
             return self._store.change(conversation, note)
         except Exception as error:
-            _log.error("The result of %s could not be saved for the guards: %s", tool, error)
+            log.error("The result of %s could not be saved for the guards: %s", tool, error)
             return self._unsaved.change(conversation, note)
 
     def reset(self, tool: str | None = None, *, conversation: str = "") -> None:

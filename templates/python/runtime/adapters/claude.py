@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._envelope.guarded import is_guarded
 from .._tables.contract import GUARDS, POLICY, TOOLS
-from ._claude_events import breakdown, denial, outcome, tool_of
+from ._claude_events import as_claude_spells, breakdown, denial, outcome, tool_of
 
 if TYPE_CHECKING:
     from claude_agent_sdk import HookMatcher, SdkMcpTool
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = ["hooks", "wrap"]
 
-_OLDEST_SDK = "0.2.177"  # Before it, a guarded call ran if its callback failed or timed out.
+_wrapped: set[str] = set()
+"""The tools that `wrap` runs. They report their own failures, so the hooks do not."""
 
 
 def hooks(memory: "GuardMemory | None" = None) -> "dict[HookEvent, list[HookMatcher]]":
@@ -29,11 +30,12 @@ def hooks(memory: "GuardMemory | None" = None) -> "dict[HookEvent, list[HookMatc
     """
     from ._sdk_versions import too_old
 
-    if problem := too_old("claude-agent-sdk", _OLDEST_SDK):
+    if problem := too_old("claude-agent-sdk"):
         raise ImportError(problem)
     from claude_agent_sdk import HookMatcher
 
     from .._recovery.memory import GuardMemory
+    from .._recovery.reporting import report_outcome
     from .._results.dumps import dumps
 
     guards = memory or GuardMemory()
@@ -52,12 +54,16 @@ def hooks(memory: "GuardMemory | None" = None) -> "dict[HookEvent, list[HookMatc
     async def after(event: Any, tool_use_id: str | None, context: Any) -> Any:
         tool, arguments = tool_of(event), event.get("tool_input")
         try:
-            if reading := outcome(event):
-                guards.record(tool, reading, conversation=event["session_id"], arguments=arguments)
+            if (reading := outcome(event)) is None:
+                return {}
+            session = event["session_id"]
+            failure = guards.record(tool, reading, conversation=session, arguments=arguments)
         except Exception as error:
             if is_guarded(tool):
                 unrecorded[event.get("session_id"), tool] = error
             raise
+        if failure and event["tool_name"].split("__", 2)[-1] not in _wrapped:
+            report_outcome(tool, failure, arguments)
         return {}
 
     if not (GUARDS or TOOLS or POLICY["undeclared"] == "unsafe"):
@@ -78,6 +84,8 @@ def wrap(tool: "SdkMcpTool[Any]") -> "SdkMcpTool[Any]":
 
     from .._failures.failure import ToolFailure
     from .._recovery.call import Call
+
+    _wrapped.add(as_claude_spells(tool.name))
 
     async def handler(arguments: Any) -> dict[str, Any]:
         call = Call(tool.name, arguments, hints=tool.annotations)

@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from .._recovery.state import State, restored, stored
 from .._tables.contract import NAME
+from ._sdk_versions import too_old
 
 if TYPE_CHECKING:
     from redis import Redis
 
 __all__ = ["RedisStore"]
+
+if _problem := too_old("redis"):
+    raise ImportError(_problem)
 
 _T = TypeVar("_T")
 _WEEK = 7 * 24 * 60 * 60
