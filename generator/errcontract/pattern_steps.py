@@ -39,6 +39,8 @@ class _Builder:
     def sequence(self, parts: list[Form], after: list[int]) -> list[int]:
         for part in _joined(parts) or [""]:
             if isinstance(part, Choice):
+                if len(after) > 1:  # Far fewer links than from each end to each branch.
+                    after = self._step("", after)
                 after = [end for branch in part.branches for end in self.sequence(branch, after)]
             elif isinstance(part, Repeat):
                 after = self._repeat(part, after)

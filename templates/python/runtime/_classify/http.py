@@ -75,9 +75,10 @@ def _vendor_codes(fields: dict[str, str], body: Body) -> list[str]:
 
 
 def _kind_of_codes(codes: list[str]) -> FailureKind | None:
-    kinds = [kind for code in codes if (kind := known.VENDOR_CODES.get(loose(code)))]
-    lasting: list[FailureKind] = [kind for kind in kinds if kind != "transient"]
-    return next(iter(lasting or kinds), None)
+    """The kind of the first code that is known. A lasting fault comes before a passing one."""
+    listed = [code for code in map(loose, codes) if code in known.VENDOR_CODES]
+    listed.sort(key=lambda code: known.VENDOR_CODES[code] == "transient")
+    return known.VENDOR_CODES[listed[0]] if listed else None
 
 
 def _kind_of_headline(status: int | None, headline: str) -> FailureKind | None:

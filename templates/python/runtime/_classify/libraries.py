@@ -104,12 +104,12 @@ def _database(error: Any, names: list[str]) -> Diagnosis | None:
         kind = by_number or known.SQLSTATES.get(state) or known.SQLSTATES.get(state[:2])
         clues = tuple(Clue("sqlstate", form, text_of(error)) for form in forms)
         return diagnosed(error, kind)._replace(detail=f"SQLSTATE {state}", clues=clues)
-    if by_number and any(name.endswith(".MySQLError") for name in names):
+    if by_number and any(name.endswith((".MySQLError", "mysql.Error")) for name in names):
         return diagnosed(error, by_number)
     if "psycopg.OperationalError" in names:
         text = str(error).lower()
-        found = (kind for phrase, kind in known.CONNECT_PHRASES.items() if phrase in text)
-        return diagnosed(error, next(found, None))
+        phrase = next((each for each in known.CONNECT_PHRASES if each in text), "")
+        return diagnosed(error, known.CONNECT_PHRASES.get(phrase))
     if "sqlite3.Error" in names and hasattr(error, "sqlite_errorcode"):
         return diagnosed(error, known.SQLITE_CODES.get(str(error.sqlite_errorcode & 0xFF)))
     return None
@@ -127,7 +127,7 @@ def _by_class(error: Any, names: list[str]) -> Diagnosis | None:
         import socket  # Loaded already, since one of its exceptions exists.
 
         return diagnosed(error, "transient" if error.errno == socket.EAI_AGAIN else "other")
-    kind = next((known.EXCEPTIONS[name] for name in names if name in known.EXCEPTIONS), None)
+    kind = known.EXCEPTIONS.get(next((name for name in names if name in known.EXCEPTIONS), ""))
     if kind is None and isinstance(error, OSError):
         kind = known.ERRNOS.get(errno.errorcode.get(error.errno or 0, ""))
     return diagnosed(error, kind) if kind else None
