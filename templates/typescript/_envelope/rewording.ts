@@ -20,7 +20,7 @@ export function causesOf(error: unknown): unknown[] {
     if (each instanceof AggregateError) for (const member of each.errors) found.add(member);
     if (each.cause !== undefined) found.add(each.cause);
   }
-  return [...found].slice(1);
+  return [...found].slice(1, MAX_CAUSES + 1);
 }
 
 /** A failure with the attempts that its causes spent, and any doubt about their effect. */

@@ -49,27 +49,6 @@ export function gapOf(outcome: Outcome, branch: FailedBranch): Envelope {
   return gap;
 }
 
-/**
- * Whether a write that may have taken effect can be part of a branch.
- *
- * A promise started before `gather` could follow it. Unless it is just one `call`, any write of
- * that time may be part of it, but for those that are known to belong elsewhere.
- */
-export function mayHaveWritten(
-  branch: Scope,
-  call: Scope | undefined,
-  siblings: ReadonlySet<Scope>,
-): boolean {
-  if (call) return call.hasWritten() || (call.isWrite && call.mayHaveActed);
-  return [...branch.writes].some((write) => {
-    const around = write.outwards();
-    const isElsewhere =
-      around.some((each) => each !== branch && siblings.has(each)) ||
-      (branch.outer !== undefined && !around.slice(1).includes(branch.outer));
-    return write.mayHaveActed && !isElsewhere;
-  });
-}
-
 function failed(outcome: Outcome, name: string): Envelope {
   if ("returned" in outcome) return outcome.returned.envelope;
   const envelope = describe(outcome.thrown, name, false, { quiet: true });

@@ -9,7 +9,7 @@ import { type Envelope, byRole } from "../_envelope/roles.js";
 import { dumps } from "../_results/dumps.js";
 import { failureIn, read } from "../_results/read.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
-import { gapOf, mayHaveWritten } from "./gaps.js";
+import { gapOf } from "./gaps.js";
 import { callBehind } from "./recover.js";
 import { running } from "./reporting.js";
 import { Scope } from "./scope.js";
@@ -74,12 +74,17 @@ async function settle(
   const scope = new Scope({ query: () => name, signals: [stop.signal] });
   scope.deadline = Infinity; // Each call in a branch has a deadline of its own.
   siblings.add(scope);
-  if (typeof branch !== "function") scope.watchAllWrites();
+  const started = callBehind.get(branch);
+  if (typeof branch !== "function" && !started) {
+    scope.watchWrites((write) => mayBelongTo(scope, write, siblings));
+  }
   let work: unknown = branch;
   const end = (outcome: Outcome, ending?: Diagnosis): Settled => {
     const whole = callBehind.get(work as object);
     const call = whole ?? scope.unfinished() ?? callBehind.get(stop.signal);
-    const hasWritten = mayHaveWritten(scope, callBehind.get(branch), siblings);
+    const hasWritten = started
+      ? started.hasWritten() || (started.isWrite && started.mayHaveActed)
+      : scope.hasWritten();
     return { name, gap: gapOf(outcome, { name, scope, hasWritten, ending, call }) };
   };
   return running(scope, async () => {
@@ -100,6 +105,13 @@ async function settle(
       cancelTimer?.();
     }
   });
+}
+
+/** A promise began before `gather` could follow it, so only what runs elsewhere is ruled out. */
+function mayBelongTo(branch: Scope, write: Scope, siblings: ReadonlySet<Scope>): boolean {
+  const [, ...around] = write.outwards();
+  const isOfSibling = [write, ...around].some((each) => siblings.has(each));
+  return !isOfSibling && (branch.outer === undefined || around.includes(branch.outer));
 }
 
 function timedOut({ message }: Error): Diagnosis {

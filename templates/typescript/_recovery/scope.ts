@@ -21,8 +21,8 @@ export interface Call {
 }
 
 const runningWrites = new Set<Scope>();
-/** The scopes that cannot see which calls are within them, and so take note of every write. */
-const watchingAll = new Set<Scope>();
+/** The scopes that cannot see which calls are within them, each with its test for a write. */
+const watchers = new Map<Scope, (write: Scope) => boolean>();
 let waitingOff = 0;
 
 /** For tests: while `body` runs, no retry sleeps, anywhere. Waits still spend the deadline. */
@@ -49,8 +49,6 @@ export class Scope {
   readonly isWrite: boolean;
   readonly signals: readonly AbortSignal[];
   readonly outer = currentScope();
-  /** The writes within this call that are running, or may have taken effect. */
-  readonly writes = new Set<Scope>();
   /** The failures of the earlier attempts. */
   readonly retried: RoleValues[] = [];
   running = false;
@@ -65,6 +63,10 @@ export class Scope {
   hasAsked = false;
   checkpoint: unknown;
   #resumes = false;
+  /** For a write: the scopes that it is, or may be, within. */
+  readonly #partOf = new Set<Scope>();
+  #writesRunning = 0;
+  #finishedAWrite = false;
   /** Calls directly within this one: running, or cut short since the last one began. */
   readonly #unfinished = new Set<Scope>();
   readonly #abandoned = new AbortController();
@@ -87,9 +89,7 @@ export class Scope {
       wasCutShort = !attachedEnvelope(error);
       throw error;
     } finally {
-      this.running = false;
-      runningWrites.delete(this);
-      watchingAll.delete(this);
+      this.#leave();
       if (this.outer && !wasCutShort) this.outer.#unfinished.delete(this);
       atEnd();
     }
@@ -106,10 +106,11 @@ export class Scope {
     return canonicalName(tool ?? "") === canonicalName(this.tool ?? "");
   }
 
-  /** Counts as its own every write that is running, or starts before this scope ends. */
-  watchAllWrites(): void {
-    for (const write of [...runningWrites, ...(this.outer?.writes ?? [])]) this.writes.add(write);
-    watchingAll.add(this);
+  /** For work that began unseen: counts as its own each write of its time that may be. */
+  watchWrites(mayBeOwn: (write: Scope) => boolean): void {
+    this.#finishedAWrite = this.outer !== undefined && this.outer.#finishedAWrite;
+    for (const write of runningWrites) if (mayBeOwn(write)) write.#countIn(this);
+    watchers.set(this, mayBeOwn);
   }
 
   /** Ends the call at once. The calls within it make no further attempt. */
@@ -124,7 +125,7 @@ export class Scope {
 
   /** Whether a write within this call has taken effect, may have, or is still running. */
   hasWritten(): boolean {
-    return [...this.writes].some((write) => write.mayHaveActed);
+    return this.#writesRunning > 0 || this.#finishedAWrite;
   }
 
   /**
@@ -169,8 +170,24 @@ export class Scope {
     if (this.#resumes) this.noteQuestion();
     if (this.isWrite) {
       runningWrites.add(this);
-      for (const scope of [...(outer?.outwards() ?? []), ...watchingAll]) scope.writes.add(this);
+      for (const scope of outer?.outwards() ?? []) this.#countIn(scope);
+      for (const [scope, mayBeOwn] of watchers) if (mayBeOwn(this)) this.#countIn(scope);
     }
-    if (!runningCall) watchingAll.add(this);
+    if (!runningCall && !watchers.has(this)) watchers.set(this, () => true);
+  }
+
+  #countIn(scope: Scope): void {
+    if (!this.#partOf.has(scope)) scope.#writesRunning += 1;
+    this.#partOf.add(scope);
+  }
+
+  #leave(): void {
+    this.running = false;
+    runningWrites.delete(this);
+    watchers.delete(this);
+    for (const scope of this.#partOf) {
+      scope.#writesRunning -= 1;
+      scope.#finishedAWrite ||= this.mayHaveActed;
+    }
   }
 }

@@ -180,7 +180,8 @@ test("aborting a gather aborts its branches", async () => {
   assert.equal(told.map((signal) => signal.reason).join(), "stop,stop");
 });
 
-test("a guard blocks one tool in one conversation until it is reset", () => {
+test("a guard blocks one tool in one conversation until it is reset", (t) => {
+  logged(t);
   const [memory, scope] = [new GuardMemory(), { conversation: "a" }];
   for (const tool of ["process_refund", undefined]) {
     memory.record("process_refund", new RefundForbidden(), scope);
