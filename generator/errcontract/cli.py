@@ -9,6 +9,8 @@ import click
 
 from errcontract import api
 from errcontract.diagnostics import Error, Report, SpecError, format_findings, printable, summary
+from errcontract.importers.command import import_
+from errcontract.proxy.command import proxy
 from errcontract.rendering import json_text
 from errcontract.spec.syntax import json_schema
 from errcontract.targets import TARGETS
@@ -144,3 +146,7 @@ def audit(files: tuple[str, ...], spec: Path, form: str) -> None:
 def schema() -> None:
     """Print the JSON Schema of the spec language, for editors."""
     click.echo(json_text(json_schema()), nl=False)
+
+
+commands.add_command(import_)
+commands.add_command(proxy)
