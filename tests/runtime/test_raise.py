@@ -6,7 +6,9 @@ import pickle
 import sqlite3
 import uuid
 
+import celery
 import pytest
+from celery.contrib.testing.worker import start_worker
 from pydantic import BaseModel
 
 from support import spec_data
@@ -146,3 +148,76 @@ def test_success_is_marked_empty_when_nothing_was_found(rt):
 def test_two_vendored_copies_work_together(rt, starter):
     theirs = starter.runtime.TransientFailure("Slow", partial_results=[1])
     assert rt.read(theirs).error == rt.classify(theirs) == theirs.envelope
+
+
+def test_another_contracts_sensitive_detail_is_not_sent(rt, starter):
+    theirs = rt.RefundOverCap(
+        amount_cents=9, cap_cents=5, card_holder="FAKE NAME", partial_results=list(range(9000))
+    )
+    passed_on = starter.runtime.ToolFailure(theirs)
+    assert passed_on.details == {"amount_cents": 9, "cap_cents": 5, "card_holder": "[redacted]"}
+    assert len(passed_on.envelope["partial_results"]) == 9000
+    assert rt.ToolFailure(theirs).details["card_holder"] == "FAKE NAME"
+
+
+def test_a_package_of_the_first_release_redacts_its_own_failure(rt):
+    sent = {"isError": True, "errorCategory": "other", "isRetryable": False, "message": "No"}
+
+    class ToolFailure(Exception):
+        envelope = sent | {"owner": "FAKE NAME"}
+
+        def __str__(self):
+            return json.dumps(sent | {"owner": "[redacted]"})
+
+    assert rt.read(ToolFailure()).error["owner"] == "[redacted]"
+
+
+def test_details(rt):
+    class Mine(rt.OtherFailure):
+        def __init__(self, details):
+            super().__init__("Odd")
+            self.details = details
+
+    assert rt.RateLimited(service="stock").details == {"service": "stock"}
+    assert (rt.OtherFailure("Odd").details, Mine([1]).details) == ({}, [1])
+
+
+class Celery:
+    """A worker in this process, whose results are stored as JSON."""
+
+    def __init__(self):
+        self.app = celery.Celery(broker="memory://", backend="cache+memory://")
+        self.app.conf.update(
+            result_serializer="json", broker_transport_options={"polling_interval": 0.01}
+        )
+        self.failures = []
+
+        @self.app.task(name="fail")
+        def fail():
+            raise self.failures.pop()
+
+        self._fail = fail
+
+    def passed(self, failure):
+        self.failures.append(failure)
+        return self._fail.delay().get(timeout=20, interval=0.01, propagate=False)
+
+
+def test_failures_survive_celerys_json_backend(rt):
+    class Local(rt.BusinessFailure):
+        """Celery cannot import this, so it makes up a class."""
+
+    queue = Celery()
+    with start_worker(queue.app, perform_ping_check=False):
+        for failure in (
+            rt.RateLimited(service="stock", partial_results=list(range(9000))),
+            rt.RefundForbidden(),
+            rt.OtherFailure("Odd"),
+            rt.ToolFailure(rt.classify_http(500, {})),
+        ):
+            copy = queue.passed(failure)
+            assert copy is not failure
+            assert (type(copy), copy.envelope) == (type(failure), failure.envelope)
+        assert rt.read(queue.passed(Local("Closed"))).error == Local("Closed").envelope
+        private = queue.passed(rt.RefundOverCap(amount_cents=9, cap_cents=5, card_holder="FAKE"))
+        assert private.details == {"amount_cents": 9, "cap_cents": 5, "card_holder": "[redacted]"}

@@ -57,7 +57,7 @@ function catalogMessage(given: Envelope, redacted: string, redactor: Redactor): 
   const shown = entries(details as Envelope).map(([key, value]) => {
     const rule = get(entryOf(code)?.details?.properties, key) ?? {};
     const text = asText(redactor.redact(value, rule));
-    const isKept = rule.sensitive === false || (redacted.includes(text) && !isSensitive(rule));
+    const isKept = rule.sensitive === false || redacted.includes(text);
     return [key, isKept ? text : REDACTED];
   });
   return filled(Object.fromEntries(shown) as Envelope) + rest;

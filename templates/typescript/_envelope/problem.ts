@@ -11,6 +11,7 @@ import { repair } from "./repair.js";
 import { type Envelope, FIELDS, ROLE_OF, byRole, respelled } from "./roles.js";
 import { entryOf, validate } from "./validate.js";
 
+const MEMBERS = ["type", "title", "status", "detail"];
 const BLANK = "about:blank";
 const LONGEST_DETAIL = 500;
 /** The keys under which other web frameworks put what they are given. */
@@ -63,7 +64,8 @@ function addedMembers(body: JsonObject): string[] {
   // comes first where the keys have been sorted.
   const isSorted = leading.join() === "detail" && names.join() === [...names].sort().join();
   if (leading.length > 0 && !isSorted) return leading;
-  return names.filter((name) => !FIELDS.has(name) && isAsAdded(name, body));
+  const others = MEMBERS.filter((name) => has(body, name) && !FIELDS.has(name));
+  return others.every((name) => isAsAdded(name, body)) ? others : [];
 }
 
 /** Whether a member has a value that `problemMembers` gives. */

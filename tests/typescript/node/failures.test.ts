@@ -97,7 +97,7 @@ test("names that mean something to JavaScript are only names", () => {
   assert.equal(new awkward.Reading_().envelope.constructor, "a\u2028b $& {}");
   assert.equal(new awkward.Error_({ cause: "a<" }).envelope.cause, "a<");
   assert.throws(() => new awkward.Größe({ cause: "ab" }), /pattern/);
-  assert.equal(awkward.classify(new RangeError()).toString, "OBJECT");
+  assert.equal(awkward.classify(new RangeError(), { tool: "__proto__" }).toString, "OBJECT");
   assert.equal(read('{"__proto__": {"isError": true}}').kind, "ok");
 });
 

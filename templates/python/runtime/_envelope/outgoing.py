@@ -67,6 +67,6 @@ def _catalog_message(
     for key, value in details.items():
         inner = rule.get("properties", {}).get(key, {})
         text = as_text(redactor.redact(value, inner))
-        is_kept = inner.get("sensitive") is False or (text in redacted and not is_sensitive(inner))
+        is_kept = inner.get("sensitive") is False or text in redacted
         shown[key] = text if is_kept else REDACTED
     return str(defaults(category, code, shown)[ROLES["message"]]) + rest

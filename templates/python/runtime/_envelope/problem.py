@@ -12,6 +12,7 @@ from .repair import repair
 from .roles import FIELDS, ROLE_OF, Envelope, by_role, respelled
 from .validate import validate
 
+_MEMBERS = ("type", "title", "status", "detail")
 _BLANK = "about:blank"
 _LONGEST_DETAIL = 500
 _HOLDERS = ("error", "detail")
@@ -71,7 +72,8 @@ def _added_members(body: dict[str, Any]) -> list[str]:
     # comes first where the keys have been sorted.
     if leading and (leading != ["detail"] or names != sorted(names)):
         return leading
-    return [name for name in names if name not in FIELDS and _is_as_added(name, body)]
+    others = [name for name in _MEMBERS if name in body and name not in FIELDS]
+    return others if all(_is_as_added(name, body) for name in others) else []
 
 
 def _is_as_added(name: str, body: dict[str, Any]) -> bool:

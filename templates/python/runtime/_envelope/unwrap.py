@@ -109,7 +109,8 @@ def _unwrap(value: Any, place: _Place) -> Found:
 
 def _plain(value: Any, place: _Place) -> Found:
     if not place.flagged:
-        return Found(data=value, text=value if isinstance(value, str) else None)
+        # `isinstance` asks a value for its class, which a proxy may refuse.
+        return Found(data=value, text=value if issubclass(type(value), str) else None)
     said = to_json(value)
     text = as_text(said) if said else None
     return Found(wire(flag=True, message=text), text=text)
