@@ -209,10 +209,11 @@ def refused_connection():
     [
         (refused_connection, [SEARCH], [False, False, True]),
         (CAP, [REFUND], [True]),
+        (timeout, [REFUND, REFUND], [True, True]),  # The second is a guard's refusal.
         ("found", [("search_orders", {})], [True]),
         ("found", [SEARCH], []),
     ],
-    ids=["retried", "returned", "bad arguments", "success"],
+    ids=["retried", "returned", "refused", "bad arguments", "success"],
 )
 def test_a_final_failure_is_reported_once(
     orders, reports, adapter, recovered, outcome, calls, finals
