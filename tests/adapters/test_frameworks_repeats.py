@@ -12,6 +12,7 @@ import pydantic_ai
 import pytest
 from agents.mcp import MCPServerStdio
 from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.tools import StructuredTool, ToolException
 from langgraph.checkpoint.memory import InMemorySaver
@@ -147,6 +148,19 @@ def test_langchain_asks_once_when_a_resumed_tool_fails(orders, recovered):
     state = agent.invoke(Command(resume="yes"), config)
     assert "__interrupt__" not in state
     assert json.loads(state["messages"][-2].text)["attempts"] == 1
+
+
+@frameworks.newest_only
+def test_langchain_retries_a_tool_that_a_person_approved_beforehand(orders):
+    shop = Shop(ConnectionError(), "found")
+    approval = HumanInTheLoopMiddleware({"search_orders": True})
+    middleware = [approval, orders.module("adapters.langchain").ContractMiddleware()]
+    options = {"middleware": middleware, "checkpointer": InMemorySaver()}
+    agent = langchain_agent(orders, shop.tools, SEARCH, **options)
+    config = {"configurable": {"thread_id": "1"}}
+    agent.invoke({"messages": [("user", "go")]}, config)
+    state = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), config)
+    assert state["messages"][-2].text == "found"
 
 
 def test_a_pydantic_fault_under_recover_does_not_end_the_run(agent, orders):

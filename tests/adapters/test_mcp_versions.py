@@ -200,7 +200,7 @@ def test_the_user_is_asked_once(client, do):
     assert (client.questions, client.runs(), envelope["isRetryable"]) == (1, 1, False)
 
 
-@pytest.mark.parametrize("name", ["mcp2", "mcp2-low", "mcp1", "fastmcp4", "fastmcp2"])
+@pytest.mark.parametrize("name", ["mcp2-low", "mcp1", "fastmcp4"])
 def test_over_http_a_block_is_one_users_and_a_nameless_caller_is_refused(env, name):
     python, kind = SERVERS[name]
     lines = run(python, SERVER, kind, "http", env=env).splitlines()

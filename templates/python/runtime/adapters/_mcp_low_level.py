@@ -75,7 +75,8 @@ class _Server2:
 
     async def _list(self, handler: Function, context: Any, params: Any) -> Any:
         page = await handler(context, params)
-        self._listed.learn(page)
+        is_dict = isinstance(page, dict)  # A handler may give the result as it goes on the wire.
+        self._listed.learn(types.ListToolsResult.model_validate(page) if is_dict else page)
         return page
 
     async def _call(self, handler: Function, context: Any, params: Any) -> Any:

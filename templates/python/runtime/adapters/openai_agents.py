@@ -59,7 +59,6 @@ def install(agent: _Agent, memory: GuardMemory | None = None) -> _Agent:
 
 def _covered(original: Tool, memory: GuardMemory) -> Tool:
     """A copy of a function tool that is on the contract."""
-
     if not isinstance(original, FunctionTool) or hasattr(original, _MARK):
         return original
     tool = copy.copy(original)
