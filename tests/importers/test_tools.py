@@ -195,11 +195,11 @@ def test_out_name_and_force(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
-        ('[{"name": "a"', [], "tools.json:2:1: not valid YAML"),
+        ('[{"name": "a"', [], "tools.json is not valid JSON: Expecting ',' delimiter: line 1"),
         ("[]", [], "found no tool to import"),
-        ("hello", [], "neither a tools/list result nor an array"),
+        ('"hello"', [], "neither a tools/list result nor an array"),
         ('{"openapi": "3.1.0"}', [], "use `errcontract import openapi`"),
-        ("[" * 100_000, [], "tools.json:1:"),
+        ("[" * 100_000, [], "nested too deeply"),
         ('[{"name": "a"}]', ["--name", "my-shop"], "--name 'my-shop' cannot name a spec"),
     ],
     ids=range(6),

@@ -25,8 +25,10 @@ def load(path: Path) -> Json:
         raise Error(f"{path} is over the limit of {MAX_BYTES // 2**20} MB")
     try:
         return from_json(data)
-    except ValueError:
-        return scalars.shaped(document.parse(path, data, Report()).root, None)
+    except ValueError as error:
+        if path.suffix.lower() == ".json":
+            raise Error(f"{path} is not valid JSON: {error}") from None
+    return scalars.shaped(document.parse(path, data, Report()).root, None)
 
 
 def from_json(text: bytes | str) -> Json:

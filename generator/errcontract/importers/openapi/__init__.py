@@ -29,7 +29,8 @@ def add_file(draft: Draft, path: Path) -> None:
         except UnusableError as error:
             draft.note(f"skipped {operation}: {error}")
         else:
-            tools.append((_name(operation), tool, list(sightings.of(operation, draft.note))))
+            seen = list(sightings.of(operation, draft.note))
+            tools.append((_name(operation, draft), tool, seen))
     codes = catalog.add_codes(draft, [each for _, _, seen in tools for each in seen])
     for name, tool, seen in tools:
         raised = (each.code for each in seen if each.may_have(codes[each.code]))
@@ -86,9 +87,9 @@ def _tool(operation: Operation, payloads: Payloads) -> dict[str, Json]:
     }
 
 
-def _name(operation: Operation) -> str:
+def _name(operation: Operation, draft: Draft) -> str:
     given = loading.text(operation.node.get("operationId").value)
-    if not re.search("[A-Za-z0-9]", given):
-        given = f"{operation.method} {operation.path}"
-        return re.sub(r"[^A-Za-z0-9]+", "_", given).rstrip("_")
-    return given.replace("/", "_")
+    if re.search("[A-Za-z0-9]", given):
+        return given.replace("/", "_")
+    draft.note("an operation with no operationId in ASCII is named after its method and path")
+    return re.sub(r"[^A-Za-z0-9]+", "_", f"{operation.method} {operation.path}").rstrip("_")

@@ -101,7 +101,7 @@ class _Search:
         self._visited.add((id(node.value), path))
         if node.reference is not None:
             yield from self._in_schema(self._followed(node), path, about)
-        examples = [node.get("example"), *node.get("examples").items()]
+        examples = [node.get("example"), node.get("default"), *node.get("examples").items()]
         choices = [node.get("const"), *node.get("enum").items()]
         choices += node.get("x-extensible-enum").items()
         choices = [each for each in choices if each.value is not None]
