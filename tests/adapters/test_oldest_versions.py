@@ -1,5 +1,6 @@
 """Each adapter works on the oldest SDK that it names, and refuses an older one in one sentence."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from adapters.environments import OLDEST_AGENTS, oldest_pin
-from support import ROOT, run
+from adapters.environments import OLDEST_AGENTS, OLDEST_MCP, oldest_pin
+from support import ORDERS, ROOT, Built, run
 
 HERE = Path(__file__).parent
 PACKAGES = {
@@ -18,6 +19,13 @@ PACKAGES = {
     "pydantic_ai": "pydantic-ai-slim",
     "openai_agents": "openai-agents",
 }
+
+
+@pytest.fixture(scope="module")
+def opted_in(tmp_path_factory):
+    """The environment in which `orders_errors` has the opt-in adapters."""
+    built = Built(tmp_path_factory.mktemp("opted_in"), ORDERS, ["otel", "fastapi"])
+    return os.environ | {"PYTHONPATH": str(built.package.parent)}
 
 
 @pytest.mark.parametrize(("adapter", "package"), PACKAGES.items())
@@ -38,7 +46,13 @@ def test_the_frameworks_pass_their_tests_on_their_oldest_versions():
     files = [
         *("test_frameworks.py", "test_frameworks_repeats.py", "with_langchain_mcp_adapters.py"),
         "test_claude_program.py::test_callbacks_let_a_refused_refund_run_once",
+        "test_redis.py::test_workers_share_blocks_holds_and_resets",
     ]
     env = os.environ | {"PYTHONPATH": str(ROOT / "generator")}
     options = ["-q", "-p", "no:cacheprovider"]
     run(OLDEST_AGENTS, "-m", "pytest", *options, *(HERE / each for each in files), env=env)
+
+
+def test_otel_works_on_its_oldest_version(opted_in):
+    printed = run(OLDEST_MCP, HERE / "on_oldest_otel.py", env=opted_in)
+    assert json.loads(printed) == ["RATE_LIMITED", 2, [1]]

@@ -8,9 +8,9 @@ from .._tables.sdks import OLDEST
 _OLDEST = {package: version for each in OLDEST.values() for package, version in each.items()}
 
 
-def too_old(package: str, oldest: str | None = None) -> str | None:
+def too_old(package: str) -> str | None:
     """The sentence that asks for an upgrade, or None if the installed version will do."""
-    oldest = oldest or _OLDEST[package]
+    oldest = _OLDEST[package]
     if not is_before(package, oldest):
         return None
     installed = metadata.version(package)
