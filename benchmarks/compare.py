@@ -1,6 +1,6 @@
 """Runs errcontract beside datamodel-code-generator and quicktype, and prints the ratios.
 
-python benchmarks/compare.py [SIZE...]
+python benchmarks/compare.py [KIND:SIZE...]
 """
 
 import importlib
@@ -17,7 +17,7 @@ import catalog
 
 _BIN = Path(sys.executable).parent
 _QUICKTYPE = Path(__file__).resolve().parent / "node_modules" / ".bin" / "quicktype"
-_SIZES = (0, 50, 500, 5000)
+_CASES = ("codes:0", "codes:50", "codes:500", "codes:5000", "plain-codes:500", "tools:109")
 _IMPORT_SIZE = 500
 # Bytecode is cached, as it is for any installed package.
 _ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONWARNINGS": "ignore"}
@@ -32,12 +32,13 @@ class Cost(NamedTuple):
 
 def cost(command: list[object], folder: Path) -> Cost:
     """Runs a command that must succeed."""
+    quiet = subprocess.DEVNULL
     child = subprocess.Popen(
-        list(map(str, command)), cwd=folder, env=_ENVIRONMENT, stdout=subprocess.DEVNULL
+        list(map(str, command)), cwd=folder, env=_ENVIRONMENT, stdout=quiet, stderr=quiet
     )
     _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise SystemExit(f"{command[0]} failed")
+        raise SystemExit(f"{' '.join(map(str, command))} failed")
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
 
@@ -50,17 +51,18 @@ def best(
     return {name: min(each[name] for each in rounds) for name in rounds[0]}
 
 
-def generation(folder: Path, size: int) -> dict[str, Cost]:
-    """All our targets into an empty folder, against one language from each peer."""
-    spec, schema = catalog.write_spec(folder, size), catalog.write_schema(folder, size)
+def generation(folder: Path, kind: str, size: int) -> dict[str, Cost]:
+    """All our default targets into an empty folder, against one language from each peer."""
+    spec, schema = catalog.KINDS[kind](folder, size)
     peer: list[object] = [_BIN / "datamodel-codegen", "--input", schema, "--output", "peer.py"]
     peer += ["--input-file-type", "jsonschema", "--output-model-type", "pydantic_v2.BaseModel"]
+    peers = {"datamodel-code-generator": [*peer, "--formatters", "builtin"]}
+    if kind == "codes":
+        peers["quicktype"] = [_QUICKTYPE, "--quiet", "-s", "schema", schema, "-o", "peer.ts"]
     return best(
-        lambda run: {
-            "ours": [_BIN / "errcontract", "generate", spec, "--out", f"out{run}"],
-            "datamodel-code-generator": [*peer, "--formatters", "builtin"],
-            "quicktype": [_QUICKTYPE, "--quiet", "-s", "schema", schema, "-o", "peer.ts"],
-        },
+        lambda run: (
+            {"ours": [_BIN / "errcontract", "generate", spec, "--out", f"out{run}"]} | peers
+        ),
         folder,
         runs=5 if size <= 500 else 2,
     )
@@ -103,26 +105,27 @@ def validation(calls: dict[str, Callable[[], object]]) -> None:
 
 
 def main() -> None:
-    """Prints each size's figures, then how ours grow."""
+    """Prints each case's figures, then how ours grow."""
     ours, calls = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         sys.path.insert(0, scratch)
-        for size in list(map(int, sys.argv[1:])) or _SIZES:
-            folder = Path(scratch, f"codes_{size}")
+        for kind, size in map(catalog.case, sys.argv[1:] or _CASES):
+            folder = Path(scratch, f"{kind}_{size}")
             folder.mkdir()
-            costs = generation(folder, size)
-            own = ours[size] = costs.pop("ours")
-            print(f"{size} codes: {own.seconds:.2f} s, {own.megabytes:.0f} MB", flush=True)
+            costs = generation(folder, kind, size)
+            own = ours[kind, size] = costs.pop("ours")
+            print(f"{size} {kind}: {own.seconds:.2f} s, {own.megabytes:.0f} MB", flush=True)
             for name, peer in costs.items():
                 speed, memory = peer.seconds / own.seconds, peer.megabytes / own.megabytes
                 print(f"  {name}: {speed:.1f} times our time, {memory:.1f} times our memory")
             if size == _IMPORT_SIZE:
                 imports(folder)
-            if size:
+            if size and kind == "codes":
                 calls |= validators(folder, size)
         validation(calls)
-    if ours.keys() >= {500, 5000}:
-        print(f"5000 codes take {ours[5000].seconds / ours[500].seconds:.1f} times as long as 500")
+    if ours.keys() >= {("codes", 500), ("codes", 5000)}:
+        growth = ours["codes", 5000].seconds / ours["codes", 500].seconds
+        print(f"5000 codes take {growth:.1f} times as long as 500")
 
 
 if __name__ == "__main__":

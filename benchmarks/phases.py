@@ -1,6 +1,6 @@
 """Shows where one run of `generate` spends its CPU time, without a profiler's overhead.
 
-python benchmarks/phases.py [SIZE]
+python benchmarks/phases.py [KIND:SIZE]
 """
 
 import json
@@ -22,16 +22,17 @@ os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
 import click, jinja2, yaml
 from pydantic import BaseModel
 done("import libraries")
-from errcontract import cli, diagnostics, output, spec, targets
+from errcontract import cli, diagnostics, manifest, output, spec, targets
 done("import errcontract")
 report = diagnostics.Report()
 contract = spec.read_spec(pathlib.Path(sys.argv[1]), report)
 done("read and check the spec")
 files = {}
-for name in targets.TARGETS:
+for name in targets.DEFAULT_TARGETS:
     files[name] = targets.render_target(name, contract, report)
     done(f"render {name}")
-output.plan(pathlib.Path(sys.argv[2]), files, targets.TARGETS, force=False).apply()
+owner = manifest.Owner(contract.name, sys.argv[1])
+output.plan(pathlib.Path(sys.argv[2]), owner, files, files, force=False).apply()
 done("write")
 print(json.dumps(marks))
 """
@@ -40,7 +41,8 @@ print(json.dumps(marks))
 def main() -> None:
     """Prints each phase's best time, and its share of their sum."""
     with tempfile.TemporaryDirectory() as scratch:
-        spec = catalog.write_spec(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 500)
+        kind, size = catalog.case(sys.argv[1] if sys.argv[1:] else "codes:500")
+        spec = catalog.KINDS[kind](Path(scratch), size).spec
         command = [sys.executable, "-c", _STEPS, str(spec)]
         runs = [
             json.loads(subprocess.check_output([*command, f"{scratch}/out{run}"]))
