@@ -37,7 +37,7 @@ def how_it_ended(server: "subprocess.Popen[bytes]") -> str:
     """Words to follow "the server", once its output has ended."""
     code = server.poll()
     if code is None:
-        return "closed its output"
+        return "closed the connection"
     return f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
 
 

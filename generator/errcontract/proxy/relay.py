@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from errcontract.proxy import messages
 from errcontract.proxy.calls import ToolCalls
@@ -107,9 +108,13 @@ class Relay:
 
     def _answered(self, request: Id, answer: Message) -> None:
         """An answer that nobody waits for, being late or a second one, is dropped."""
-        if request not in self._methods:
+        if isinstance(request, str) and not self._awaits(request):
+            with suppress(ValueError):  # Some servers quote a number, and the SDKs accept that.
+                request = int(request)
+        method = self._methods.pop(request, None)
+        if method is None:
             self._calls.answered(request, answer)
-        elif (method := self._methods.pop(request)) and answer.fault:
+        elif answer.fault:
             self._refuse(answer, self._to_server, self._to_client)
         else:
             if method == "tools/list":

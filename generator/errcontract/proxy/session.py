@@ -8,8 +8,8 @@ import selectors
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,6 @@ _STDIN, _STDOUT = 0, 1
 _SECONDS_TO_FINISH = 3
 """How long a server has to answer and exit, once the client has closed the connection."""
 _SECONDS_TO_SETTLE = 0.5
-"""How long to wait for a server's exit once its output has ended, or the other way round."""
 
 
 class _OneLine(logging.Formatter):
@@ -55,10 +54,7 @@ def serve(
     with ExitStack() as stack:
         runtime = stack.enter_context(api.running(contract)).for_tools()
         for tool, what, times in injections:
-            try:
-                stack.enter_context(runtime.injected(tool, what, times))
-            except ValueError as error:
-                raise Error(f"cannot inject into {tool}: {error}") from None
+            stack.enter_context(_injecting(runtime, tool, what, times))
         recording = stack.enter_context(recording_to(record)) if record else None
         stack.callback(os.set_blocking, _STDOUT, os.get_blocking(_STDOUT))
         # Unlike the default selector, this one also takes files, as in `< requests.jsonl`.
@@ -68,6 +64,19 @@ def serve(
         gc.freeze()
         gc.set_threshold(2000)  # The other commands are short, and hardly ever collect.
         return runner.run(_relay(server, runtime, timeout, recording))
+
+
+@contextmanager
+def _injecting(runtime: "ToolRuntime", tool: str, what: str, times: int) -> Iterator[None]:
+    """An injection, which is reported if it was never used, as its tool may be misspelt."""
+    with ExitStack() as stack:
+        try:
+            injection = stack.enter_context(runtime.injected(tool, what, times))
+        except ValueError as error:
+            raise Error(f"cannot inject into {tool}: {error}") from None
+        yield
+    if injection.left == times:
+        print(printable(f"errcontract: no call of {tool} was failed with {what}"), file=sys.stderr)
 
 
 async def _relay(
@@ -86,7 +95,7 @@ async def _relay(
     server_gone = (from_server.ended, _exit_of(server))
     stopped = _stop_signal()
 
-    await _first(from_client.ended, to_client.broken, stopped, *server_gone)
+    await _first(from_client.ended, to_client.broken, stopped, to_server.broken, *server_gone)
     from_client.pause()
     client_left = from_client.ended.done() or to_client.broken.done()
     if client_left:
@@ -94,7 +103,7 @@ async def _relay(
         closing = asyncio.create_task(_close_input(server, to_server))
         await _first(stopped, *server_gone, timeout=_SECONDS_TO_FINISH)
         closing.cancel()
-    if any(each.done() for each in server_gone):
+    if not stopped.done():  # Its last output, or its exit code, may be on the way.
         await asyncio.wait(server_gone, timeout=_SECONDS_TO_SETTLE)
     to_client.source = None
     from_server.pause()
