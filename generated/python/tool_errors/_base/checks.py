@@ -4,6 +4,7 @@
 # ruff: noqa
 """Checks JSON values against rules, with the meaning that JSON Schema 2020-12 gives them."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -34,10 +35,11 @@ _CLASSES: dict[str, tuple[type, ...]] = {
     "null": (type(None),),
 }
 _LEAVES: frozenset[type] = frozenset({str, int, bool, type(None)})
-_DATE_TIME = (
-    r"(?ai)(\d{4})-(\d\d)-(\d\d)T([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?"
-    r"(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))"
-)
+_DATE_TIME = r"""(?x)
+    (?P<year> \d{4}) - (?P<minute> \d\d-\d\d T (?:[01]\d|2[0-3]) : [0-5]\d)
+    : (?P<second> [0-5]\d | 60) (?: \.\d+)?
+    (?P<zone> Z | [+-] (?:[01]\d|2[0-3]) : [0-5]\d)
+"""
 
 
 def types_of(rule: Rule) -> list[str]:
@@ -100,23 +102,18 @@ def _identity(value: Any) -> Any:
     return (bool, value) if isinstance(value, bool) else value
 
 
-class _Choices(dict[Any, None]):
-    """Looking up one of the keys gives no problem, without a call into Python."""
-
-    message = ""
-
-    def __missing__(self, value: Any) -> list[Problem]:
-        return _wrong(self.message)
-
-
 def _member(choices: list[Any], kind: type, check: Check | None) -> Check:
+    """Checks that a value of one class is among the choices that also pass `check`."""
     classes = (int, float) if kind in (int, float) else (kind,)
     alike = [each for each in choices if type(each) in classes and not (check and check(each))]
-    known = _Choices(dict.fromkeys(map(_identity, alike) if kind in (list, dict) else alike))
-    known.message = f"must be one of {choices!r}" if len(choices) <= 10 else "is not allowed"
-    if kind in (list, dict):
-        return lambda value: _anything(value) or known[_identity(value)]
-    return known.__getitem__
+    message = f"must be one of {choices!r}" if len(choices) <= 10 else "is not allowed"
+    if kind not in (list, dict):
+        allowed = frozenset(alike)
+        return lambda value: None if value in allowed else _wrong(message)
+    identities = frozenset(map(_identity, alike))
+    return lambda value: (
+        _anything(value) or (None if _identity(value) in identities else _wrong(message))
+    )
 
 
 def _bounds(rule: Rule) -> Check | None:
@@ -134,7 +131,7 @@ def _float(rule: Rule) -> Check:
     whole, bounds = "number" not in types_of(rule), _bounds(rule)
 
     def check(value: float) -> list[Problem] | None:
-        if value - value != 0:
+        if not math.isfinite(value):
             return _wrong("must be finite")
         if whole and value % 1:
             return _wrong("must be an integer")
@@ -146,32 +143,33 @@ def _float(rule: Rule) -> Check:
 def _string(rule: Rule) -> Check | None:
     least, most = rule.get("minLength", 0), rule.get("maxLength")
     pattern, dated = rule.get("pattern"), "format" in rule
+    too_short = "must not be empty" if least == 1 else f"must have at least {least} characters"
 
     def check(value: str) -> list[Problem] | None:
         if len(value) < least:
-            return _wrong(f"must have at least {least} characters")
+            return _wrong(too_short)
         if most is not None and len(value) > most:
             return _wrong(f"must have at most {most} characters")
         if pattern and not re.search(pattern, value):
             return _wrong("must match the pattern")
         return _wrong("must be a date-time") if dated and not _is_date_time(value) else None
 
-    if most is not None or pattern or dated or least > 1:
-        return check
-    return {"": _wrong("must not be empty")}.get if least else None  # The commonest rule.
+    return check if least or most is not None or pattern or dated else None
 
 
 def _is_date_time(text: str) -> bool:
     """RFC 3339, where a leap second can only end a day in UTC."""
-    found = re.fullmatch(_DATE_TIME, text)
+    from datetime import UTC, datetime  # Few contracts need it, and a hook must start quickly.
+
+    found = re.fullmatch(_DATE_TIME, text.upper()) if text.isascii() else None
     if not found:
         return False
-    year, month, day, hour, minute, second = map(int, found.groups()[:6])
-    leap_year = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-    days = 28 + leap_year if month == 2 else 30 if month in (4, 6, 9, 11) else 31
-    offset = int(f"{found[7]}1") * (int(found[8]) * 60 + int(found[9])) if found[7] else 0
-    ends_day = (hour * 60 + minute - offset) % 1440 == 1439
-    return 1 <= month <= 12 and 1 <= day <= days and (second < 60 or ends_day)
+    year = 2000 + int(found["year"]) % 400  # The calendar repeats, and `datetime` has no year 0.
+    try:
+        moment = datetime.fromisoformat(f"{year}-{found['minute']}{found['zone']}")
+    except ValueError:
+        return False
+    return found["second"] != "60" or f"{moment.astimezone(UTC):%H:%M}" == "23:59"
 
 
 def _array(rule: Rule) -> Check:
@@ -243,7 +241,7 @@ def _anything(value: Any) -> list[Problem] | None:
             if type(item) not in _LEAVES and (found := _anything(item)):
                 return _within(index, found)
     elif isinstance(value, float):
-        return _wrong("must be finite") if value - value != 0 else None
+        return None if math.isfinite(value) else _wrong("must be finite")
     elif not (value is None or isinstance(value, str | int)):
         return _wrong("must be a JSON value")
     return None

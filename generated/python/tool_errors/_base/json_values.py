@@ -5,6 +5,7 @@
 """Any Python value as JSON data, and JSON data as text."""
 
 import json
+import math
 import re
 from collections import deque
 from collections.abc import Mapping, Set, ValuesView
@@ -55,7 +56,7 @@ class _Copier:
         if kind is int:
             return value if value.bit_length() <= _MAX_INTEGER_BITS else "<huge integer>"
         if kind is float:
-            return value if value - value == 0 else json.dumps(value)
+            return value if math.isfinite(value) else json.dumps(value)
         if id(value) in self._within:
             return "<cycle>"
         self._containers += 1

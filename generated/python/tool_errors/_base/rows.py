@@ -26,6 +26,7 @@ class RoleValues(TypedDict, total=False):
     category_detail: str
     code: str
     retry_after_ms: int
+    retry_after_s: float
     effect: Effect
     attempts: int
     details: dict[str, Any]
@@ -42,6 +43,7 @@ class Category(TypedDict):
     recovery: RecoveryAction
     code: str | None
     """The code of failures that have none of their own, where one is required."""
+    status: int
 
 
 class CatalogEntry(TypedDict):
@@ -50,9 +52,20 @@ class CatalogEntry(TypedDict):
     category: str
     retryable: bool
     message: str
+    status: int
     effect: NotRequired[Effect]
     alternatives: NotRequired[list[str]]
     details: NotRequired[Rule]
+
+
+class Tool(TypedDict):
+    """A tool of the spec. `idempotent` is None where the spec does not say."""
+
+    idempotent: bool | None
+    idempotency_key: str | None
+    check_with: list[str]
+    opaque: bool
+    errors: list[str]
 
 
 class Guard(TypedDict):
@@ -65,15 +78,6 @@ class Guard(TypedDict):
     reason: str
 
 
-class Match(TypedDict):
-    """Gives a code to an exception, an HTTP status or a SQLSTATE."""
-
-    kind: Literal["exception", "http", "sqlstate"]
-    value: str
-    tool: str | None
-    code: str
-
-
 class Budgets(TypedDict):
     """The spec's `policy`."""
 
@@ -83,6 +87,8 @@ class Budgets(TypedDict):
     backoff_initial_ms: int
     backoff_max_ms: int
     max_chars: int
+    pause_ms: int
+    undeclared: Literal["safe", "unsafe"]
 
 
 class ReportArgument(TypedDict):

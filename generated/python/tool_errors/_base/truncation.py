@@ -11,6 +11,7 @@ from .json_values import clip, encode
 from .rows import Rule
 
 _SHORTEST_TEXT = 8
+_SHORTEST_ITEM = 64
 
 
 class Fitted(NamedTuple):
@@ -87,13 +88,25 @@ def _text(text: str, room: int, rule: Rule) -> Fitted:
 
 
 def _array(items: list[Any], room: int, rule: Rule) -> Fitted:
-    """The leading items that fit. An item is kept whole, unless the rule demands it."""
+    """The leading items that fit. One is cut only if the rule demands it, or it is too large."""
+    kept, least, inner = _leading(items, room), rule.get("minItems", 0), rule.get("items", {})
+    if len(kept) < least:
+        fitted = [fit(item, (room - 1) // least - 1, inner) for item in items[:least]]
+        cut = len(items) - least + sum(1 for each in fitted if each.cut)
+        return Fitted([each.value for each in fitted], cut)
+    spare = room - len(encode(kept))
+    if spare < max(room // 2, _SHORTEST_ITEM):
+        return Fitted(kept, len(items) - len(kept))
+    # One large item must not cost the room that it leaves unused, or the items after it.
+    later = _leading(items[len(kept) + 1 :], spare // 2)
+    share = spare - len(encode(later)) - 1
+    part = fit(items[len(kept)], share, inner).value
+    middle = [part] if part and len(encode(part)) <= share else []
+    return Fitted([*kept, *middle, *later], len(items) - len(kept) - len(later))
+
+
+def _leading(items: list[Any], room: int) -> list[Any]:
     count, used = 0, 1
     while count < len(items) and (used := used + len(encode(items[count])) + 1) <= room:
         count += 1
-    least = rule.get("minItems", 0)
-    if count >= least:
-        return Fitted(items[:count], len(items) - count)
-    kept = [fit(item, (room - 1) // least - 1, rule.get("items", {})) for item in items[:least]]
-    cut = len(items) - least + sum(1 for each in kept if each.cut)
-    return Fitted([each.value for each in kept], cut)
+    return items[:count]

@@ -4,24 +4,33 @@
 # ruff: noqa
 """Classifies an exception, through its causes and groups."""
 
-import logging
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from .._envelope.effects import with_unknown_effect
 from .._envelope.guards import guard_for
+from .._envelope.logs import log, redacted_exception
 from .._envelope.policy import policy
 from .._envelope.raised import attached_envelope
 from .._envelope.repair import amended, caution, repair
 from .._envelope.roles import Envelope, by_role
-from .._tables.contract import IDEMPOTENT, NAME
-from .diagnosis import Diagnosis, envelope_of, matched
-from .libraries import class_names, diagnose
+from .._envelope.tools import idempotence
+from .diagnosis import Diagnosis, envelope_of
+from .libraries import class_names, diagnose, diagnosed, text_of
+from .lost_answers import answer_was_lost
+from .matches import Clue, best_fit
 
 _MAX_CAUSES = 50
 # Libraries call these a failed connection too, though the cause knows better.
 _DECISIVE = frozenset({"ssl.SSLError", "socket.gaierror"})
 _WRAPPERS = frozenset({"urllib.URLError", "urllib3.HTTPError", "requests.RequestException"})
 
-log = logging.getLogger(NAME)
+
+class _Link(NamedTuple):
+    """One exception of a chain of causes, and what is known of it."""
+
+    error: BaseException
+    diagnosis: Diagnosis | None = None
 
 
 def classify(exception: BaseException, *, tool: str | None = None) -> Envelope:
@@ -39,61 +48,97 @@ def passes_through(exception: BaseException) -> bool:
     """Whether an exception is a request to stop, not a failure."""
     if isinstance(exception, ExceptionGroup):
         return any(map(passes_through, exception.exceptions))
+    if attached_envelope(exception) is not None:
+        return False
     return not isinstance(exception, Exception) or type(exception).__name__ == "CancelledError"
 
 
+def is_recognised(exception: BaseException, tool: str | None) -> bool:
+    """Whether the classifier or the spec's matches know an exception, or one of its causes."""
+    chain = list(_chain(exception, set()))
+    if any(link.diagnosis or attached_envelope(link.error) is not None for link in chain):
+        return True
+    return best_fit(_clues(chain), tool) is not None
+
+
 def describe(
-    exception: BaseException, tool: str | None, idempotent: bool | None = None
+    exception: BaseException,
+    tool: str | None,
+    idempotent: bool | None = None,
+    *,
+    quiet: bool = False,
 ) -> Envelope:
-    """As `classify`, for any exception. `idempotent` overrules the spec."""
+    """As `classify`, for any exception.
+
+    `idempotent` overrules the spec. `quiet` is for a caller that logs the exception itself.
+    """
     if (own := attached_envelope(exception)) is not None:
         return repair(own).envelope
-    envelope = _through_causes(exception, tool, set())
-    if not (IDEMPOTENT.get(tool or "") if idempotent is None else idempotent):
-        return amended(envelope, effect="unknown")
-    return amended(envelope, effect=None) if by_role(envelope).get("effect") == "none" else envelope
+    idempotent = idempotence(tool, stated=idempotent)
+    withheld: list[BaseException] = []
+    envelope = _through_causes(exception, tool, idempotent, set(), withheld)
+    for each in () if quiet else withheld:
+        name = type(each).__name__
+        log.error("%s in %s", name, tool or "a tool", exc_info=redacted_exception(each))
+    if not idempotent:
+        return with_unknown_effect(envelope, idempotent)
+    if by_role(envelope).get("effect") == "none":  # That was said of one step only.
+        return amended(envelope, effect=None)
+    return envelope
 
 
-def _through_causes(exception: BaseException, tool: str | None, seen: set[int]) -> Envelope:
+def _through_causes(
+    exception: BaseException,
+    tool: str | None,
+    idempotent: bool | None,
+    seen: set[int],
+    withheld: list[BaseException],
+) -> Envelope:
+    """The envelope. Each exception whose text it leaves out is added to `withheld`."""
     chain = list(_chain(exception, seen))
-    diagnoses = [(each, diagnosis) for each, diagnosis in chain if diagnosis is not None]
-    diagnosis = diagnoses[0][1] if diagnoses else None
-    if diagnosis and diagnosis.kind in ("transient", "other") and not diagnosis.keys:
-        diagnosis = next(
-            (s for each, s in reversed(diagnoses) if _DECISIVE & {*class_names(each)}), diagnosis
-        )
-    keys = [key for each, found in chain for key in (*(found.keys if found else ()), *_keys(each))]
+    diagnosis, fit = _best_diagnosis(chain), best_fit(_clues(chain), tool)
     name = type(exception).__name__
     unknown = Diagnosis("other", f"The tool failed with an unexpected {name}. See its log.", name)
-    if code := matched(keys, tool):
-        return envelope_of(diagnosis or unknown, code)
-    if diagnosis is not None:
-        return envelope_of(diagnosis, None)
-    last = chain[-1][0] if chain else exception
+    if fit is not None:
+        withheld.append(exception)
+    if fit or diagnosis:
+        return envelope_of(diagnosis or unknown, fit, idempotent)
+    last = chain[-1].error if chain else exception
     if (own := attached_envelope(last)) is not None:
         return repair(own).envelope
     if isinstance(last, BaseExceptionGroup) and chain:
         members = [each for each in last.exceptions if id(each) not in seen]
         if members:
-            return _gravest([_through_causes(each, tool, seen) for each in members], tool)
-    log.error("Unexpected %s in %s", name, tool or "a tool", exc_info=exception)
+            found = [_through_causes(each, tool, idempotent, seen, withheld) for each in members]
+            return _gravest(found, tool)
+    withheld.append(exception)
     return envelope_of(unknown, None)
 
 
-def _chain(
-    error: BaseException, seen: set[int]
-) -> Iterator[tuple[BaseException, Diagnosis | None]]:
-    """An exception and its causes, outermost first, each with what is known of it."""
+def _best_diagnosis(chain: list[_Link]) -> Diagnosis | None:
+    """The outermost diagnosis, unless it speaks only of a connection and a cause knows why."""
+    outermost = next((link.diagnosis for link in chain if link.diagnosis), None)
+    if outermost and outermost.kind in ("transient", "other") and not outermost.clues:
+        for error, diagnosis in chain[::-1]:
+            if diagnosis and _DECISIVE.intersection(class_names(error)):
+                return diagnosis
+    return outermost
+
+
+def _chain(error: BaseException, seen: set[int]) -> Iterator[_Link]:
+    """An exception and its causes, outermost first."""
     in_library = False
     for _ in range(_MAX_CAUSES):
         if id(error) in seen:
             return
         seen.add(id(error))
         if attached_envelope(error) is not None or isinstance(error, BaseExceptionGroup):
-            yield error, None
+            yield _Link(error)
             return
         diagnosis = diagnose(error)
-        yield error, diagnosis
+        if answer_was_lost(error):
+            diagnosis = diagnosed(error, "transient")._replace(effect="unknown")
+        yield _Link(error, diagnosis)
         # What was being handled when user code broke is no cause. Libraries do wrap that way.
         in_library = in_library or diagnosis is not None or bool(_WRAPPERS & {*class_names(error)})
         wrapped = (vars(error).get("reason"), *error.args, error.__context__) if in_library else ()
@@ -105,11 +150,17 @@ def _chain(
         error = cause
 
 
-def _keys(error: BaseException) -> Iterator[tuple[str, str]]:
-    for cls in type(error).__mro__:
-        module, name = str(cls.__module__), cls.__qualname__
-        for each in (f"{module}.{name}", f"{module.partition('.')[0]}.{name}", cls.__name__):
-            yield "exception", each
+def _clues(chain: list[_Link]) -> list[Clue]:
+    clues: list[Clue] = []
+    for error, diagnosis in chain:
+        clues += diagnosis.clues if diagnosis else ()
+        # A failure's text is its envelope, which no pattern is meant for.
+        text = text_of(error) if attached_envelope(error) is None else ""
+        for cls in type(error).__mro__:
+            module, name = str(cls.__module__), cls.__qualname__
+            names = (f"{module}.{name}", f"{module.partition('.')[0]}.{name}", cls.__name__)
+            clues += [Clue("exception", each, text) for each in dict.fromkeys(names)]
+    return clues
 
 
 def _gravest(envelopes: list[Envelope], tool: str | None) -> Envelope:

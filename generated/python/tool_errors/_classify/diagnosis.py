@@ -4,15 +4,16 @@
 # ruff: noqa
 """What the classifier has found out about a failure, and the envelope that follows from it."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._base.rows import FailureKind
 from .._envelope.defaults import defaults
+from .._envelope.effects import with_unknown_effect
 from .._envelope.redact import redact_text
-from .._envelope.repair import repair, without_retry
+from .._envelope.repair import amended, repair, without_retry
 from .._envelope.roles import Envelope, wire
-from .._tables.contract import CATEGORY_OF_KIND, ERRORS, MATCHES
+from .._tables.contract import CATEGORY_OF_KIND, ERRORS
+from .matches import Clue, Fit
 
 
 class Diagnosis(NamedTuple):
@@ -24,32 +25,37 @@ class Diagnosis(NamedTuple):
     retryable: bool | None = None
     wait_ms: int | None = None
     effect: str | None = None
-    keys: tuple[tuple[str, str], ...] = ()
-    """What the spec's `matches` may know it by, as kind and value, the most specific first."""
+    clues: tuple[Clue, ...] = ()
+    """What the spec's `matches` may know it by, the most specific first."""
+    envelope: Envelope | None = None
+    """The envelope that a response held, which says it all."""
 
 
-def matched(keys: Iterable[tuple[str, str]], tool: str | None) -> str | None:
-    """The code that the spec gives to the first key that it knows. One for the tool wins."""
-    keys = list(keys)
-    for scope in (tool, None):
-        for key in keys:
-            for match in MATCHES:
-                if (match["kind"], match["value"]) == key and match["tool"] == scope:
-                    return str(match["code"])
-    return None
+def envelope_of(diagnosis: Diagnosis, fit: Fit | None, idempotent: bool | None = None) -> Envelope:
+    """The envelope for a diagnosis, or for the code of the match that it fits."""
+    if diagnosis.envelope is not None:
+        return diagnosis.envelope
+    envelope = _of_kind(diagnosis) if fit is None else _of_code(diagnosis, fit)
+    by_default = ERRORS[fit.match["code"]].get("effect") if fit else None
+    if "unknown" in (diagnosis.effect, by_default):
+        return with_unknown_effect(envelope, idempotent)
+    return envelope
 
 
-def envelope_of(diagnosis: Diagnosis, code: str | None) -> Envelope:
-    """The envelope for a diagnosis, or for the code that it was matched to."""
-    if code is not None:
-        payload = defaults(ERRORS[code]["category"], code, {})
-        # One request says nothing of the steps before it, so a classifier never says `none`.
-        effect = "unknown" if ERRORS[code].get("effect") == "unknown" else diagnosis.effect
-        payload = {key: value for key, value in payload.items() if key not in wire(effect="")}
-        return repair(payload | wire(effect=effect, retry_after_ms=diagnosis.wait_ms)).envelope
-    retryable = (
-        diagnosis.kind == "transient" if diagnosis.retryable is None else diagnosis.retryable
-    )
+def _of_code(diagnosis: Diagnosis, fit: Fit) -> Envelope:
+    code = fit.match["code"]
+    payload = defaults(ERRORS[code]["category"], code, {})
+    text = diagnosis.message if fit.match["kind"] == "http" else fit.text
+    if fit.match.get("keep_message") and text.strip():
+        payload |= wire(message=redact_text(text))
+    # One request says nothing of the steps before it, so the code's `effect: none` is left out.
+    return amended(payload, effect=None, retry_after_ms=diagnosis.wait_ms)
+
+
+def _of_kind(diagnosis: Diagnosis) -> Envelope:
+    retryable = diagnosis.retryable
+    if retryable is None:
+        retryable = diagnosis.kind == "transient"
     category = CATEGORY_OF_KIND[diagnosis.kind]
     payload = wire(
         flag=True,

@@ -4,28 +4,19 @@
 # ruff: noqa
 """Classifies an HTTP response by its status, its headers and the vendor's body."""
 
-import calendar
-import json
-import math
-import re
-import time
-from collections.abc import Iterator
 from typing import Any
 
 from .._base.json_values import as_text, loose, to_json
 from .._base.rows import FailureKind
+from .._envelope.problem import envelope_in
 from .._envelope.roles import Envelope
+from .._envelope.tools import idempotence
 from .._tables import failures as known
-from .diagnosis import Diagnosis, envelope_of, matched
-
-_LONGEST_WAIT_MS = 2**53 - 1
-_MAX_BODY_DEPTH = 5
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_TIME = r"(?P<time>\d\d:\d\d:\d\d)"
-_DATE_FORMS = (
-    rf"\w+, (?P<day>\d\d?)[ -](?P<month>\w{{3}})[ -](?P<year>\d{{4}}|\d\d) {_TIME} (GMT|UTC)",
-    rf"\w+ (?P<month>\w{{3}}) +(?P<day>\d\d?) {_TIME} (?P<year>\d{{4}})",
-)
+from .bodies import Body
+from .diagnosis import Diagnosis, envelope_of
+from .matches import MAX_TEXT, Clue, best_fit
+from .waits import asked_wait_ms
+from .wording import kind_of_status, kind_of_wording, words_of
 
 
 def classify_http(
@@ -36,115 +27,83 @@ def classify_http(
     now: float | None = None,
     tool: str | None = None,
 ) -> Envelope:
-    """The envelope for a failed HTTP response.
+    """The envelope for a failed HTTP response. A body that holds an envelope gives that one.
 
     `headers` is a mapping or pairs, in any case. `now`, in epoch seconds, is used for waits given
     as a time where the response has no Date. Name the `tool` to use its own `matches`.
     """
-    diagnosis = diagnose_http(status, headers, body, now)
-    return envelope_of(diagnosis, matched(diagnosis.keys, tool))
+    diagnosis = diagnose_http(int(status), headers, Body(body), now)
+    return envelope_of(diagnosis, best_fit(diagnosis.clues, tool), idempotence(tool))
 
 
-def diagnose_http(status: int, headers: Any, body: Any, now: float | None = None) -> Diagnosis:
-    """What a response says about its failure."""
+def diagnose_http(
+    status: int | None, headers: Any, body: Body, now: float | None = None
+) -> Diagnosis:
+    """What a response says about its failure. An error in a stream has no status."""
     pairs = headers.items() if hasattr(headers, "items") else headers or ()
     fields = {as_text(to_json(k)).lower(): as_text(to_json(v)).strip() for k, v in pairs}
-    text = "" if body is None else as_text(to_json(body)).strip()
-    members = _members(text)
-    status = int(status)
-    clock = time.time() if now is None else now
-    wait_ms = _wait_ms(fields, members, _date(fields.get("date", ""), clock) or clock)
-    kind = known.HTTP_STATUSES.get(str(status)) or known.HTTP_STATUSES.get(str(status // 100))
-    phrased = [
-        ms for phrase, ms in known.RATE_LIMIT_PHRASES.items() if phrase in text[:2000].lower()
-    ]
-    if status in (403, 429) and phrased and wait_ms is None:
-        wait_ms = phrased[0]
-    spent = any(fields.get(name) == "0" for name in known.QUOTA_HEADERS)
-    if (status in (403, 413) and wait_ms is not None) or (status == 403 and spent):
-        kind = "transient"
-    kind = _vendor_kind(fields, members) or kind or "other"
+    codes = _vendor_codes(fields, body)
+    headline = body.headline()[:MAX_TEXT].lower()
+    wait_ms = asked_wait_ms(fields, body, now)
+    if wait_ms is None and status in (403, 429):
+        least = (ms for phrase, ms in known.RATE_LIMIT_PHRASES.items() if phrase in headline)
+        wait_ms = next(least, None)
+    kind = _kind_of_headline(status, headline) or _kind_of_codes(codes)
+    if kind is None and status is not None and status >= 300:
+        kind = "transient" if _is_rate_limit(status, fields, wait_ms) else kind_of_status(status)
+    kind = kind or kind_of_wording("; ".join(map(words_of, codes))[:MAX_TEXT]) or "other"
     told = [fields[name].lower() for name in known.SHOULD_RETRY_HEADERS if name in fields]
-    said = (value for name in known.VENDOR_MESSAGE_KEYS for key, value in members if key == name)
-    explanation = next(said, text)
+    said = f"The upstream service answered {f'HTTP {status}' if status else 'with an error'}"
+    explanation = body.explanation()
     return Diagnosis(
         kind="transient" if told == ["true"] else kind,
-        message=f"The upstream service answered HTTP {status}"
-        + f": {explanation}" * bool(explanation),
-        detail=f"HTTP {status}",
+        message=f"{said}: {explanation}" if explanation else said,
+        detail=f"HTTP {status}" if status else next(iter(codes), "upstream error"),
         retryable=False if "false" in told else None,
         wait_ms=wait_ms if kind == "transient" or "retry-after" in fields else None,
-        effect="unknown" if status >= 500 and status not in known.HTTP_REFUSALS else None,
-        keys=(("http", str(status)),),
+        effect=None if _was_refused(status, kind, codes) else "unknown",
+        clues=(Clue("http", str(status or ""), body.text, body.value),),
+        envelope=envelope_in(body.value),
     )
 
 
-def _members(text: str) -> list[tuple[str, str]]:
-    """The named strings of a JSON or XML body, each name without its case and separators."""
-    try:
-        return list(_strings(json.loads(text.lstrip("\ufeff")), "", 0))
-    except (ValueError, RecursionError):
-        tags = re.findall(r"<(Code|Message)>([^<]*)</\1>", text[:10_000])
-        return [(name.lower(), value) for name, value in tags]
+def reports_failure(body: Body) -> bool:
+    """Whether a body tells of a failure by itself, as it must where the status does not."""
+    return any(body.at(["/error", "/errors"])) or bool(_kind_of_codes(_vendor_codes({}, body)))
 
 
-def _strings(value: Any, name: str, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield name, value
-    elif isinstance(value, list | dict) and depth < _MAX_BODY_DEPTH:
-        pairs = value.items() if isinstance(value, dict) else ((name, each) for each in value)
-        for key, item in pairs:
-            yield from _strings(item, loose(key), depth + 1)
+def _vendor_codes(fields: dict[str, str], body: Body) -> list[str]:
+    """The vendor's codes, without the namespace and address that AWS puts around one."""
+    codes = [*body.strings_at(known.CODE_PLACES), fields.get("x-amzn-errortype", "")]
+    return [code.partition(":")[0].rpartition("#")[2] for code in codes if code]
 
 
-def _vendor_kind(fields: dict[str, str], members: list[tuple[str, str]]) -> FailureKind | None:
-    codes = [value for key, value in members if key in known.VENDOR_CODE_KEYS]
-    codes.append(fields.get("x-amzn-errortype", ""))
-    bare = (loose(code.partition(":")[0].rpartition("#")[2]) for code in codes)
-    kinds = [known.VENDOR_CODES[code] for code in bare if code in known.VENDOR_CODES]
-    return min(kinds, key=lambda kind: kind == "transient", default=None)
+def _kind_of_codes(codes: list[str]) -> FailureKind | None:
+    """The kind of the first code that is known. A lasting fault comes before a passing one."""
+    listed = [code for code in map(loose, codes) if code in known.VENDOR_CODES]
+    listed.sort(key=lambda code: known.VENDOR_CODES[code] == "transient")
+    return known.VENDOR_CODES[listed[0]] if listed else None
 
 
-def _wait_ms(fields: dict[str, str], members: list[tuple[str, str]], now: float) -> int | None:
-    for milliseconds in _waits(fields, members, now):
-        if milliseconds is not None:
-            return math.ceil(round(min(max(milliseconds, 0), _LONGEST_WAIT_MS), 3))
+def _kind_of_headline(status: int | None, headline: str) -> FailureKind | None:
+    for row, kind in known.STATUS_PHRASES.items():
+        wanted, _, phrase = row.partition(" ")
+        if wanted == str(status) and phrase in headline:
+            return kind
     return None
 
 
-def _waits(
-    fields: dict[str, str], members: list[tuple[str, str]], now: float
-) -> Iterator[float | None]:
-    """Each place that may give a wait, the most exact first."""
-    for name in known.MILLISECOND_HEADERS:
-        yield _number(fields.get(name, ""), 1)
-    after = fields.get("retry-after", "")
-    repeated = [_number(each.strip(), 1000) for each in after.split(",")]
-    if None not in repeated:
-        yield max(each or 0 for each in repeated)
-    if (moment := _date(after, now)) is not None:
-        yield (moment - now) * 1000
-    for remaining, reset in known.QUOTA_HEADERS.items():
-        if fields.get(remaining) == "0" and (at := _number(fields.get(reset, ""), 1)) is not None:
-            # Vendors send epoch milliseconds, epoch seconds, or seconds from now.
-            yield at - now * 1000 if at > 1e12 else (at - now if at > 1e9 else at) * 1000
-    for key, value in members:
-        if key == "retrydelay":
-            yield _number(value.removesuffix("s"), 1000)
+def _is_rate_limit(status: int, fields: dict[str, str], wait_ms: int | None) -> bool:
+    """Whether a status that is usually final stands for a rate limit here."""
+    if wait_ms is not None:
+        return status in (403, 413)
+    return status == 403 and any(fields.get(name) == "0" for name in known.QUOTA_HEADERS)
 
 
-def _number(text: str, scale: int) -> float | None:
-    return float(text) * scale if re.fullmatch(r"\d+(\.\d+)?", text, re.ASCII) else None
-
-
-def _date(text: str, now: float) -> float | None:
-    """An HTTP date, in any of its three forms, as epoch seconds."""
-    found = next(filter(None, (re.fullmatch(form, text, re.ASCII) for form in _DATE_FORMS)), None)
-    if found is None or found["month"].lower() not in _MONTHS:
-        return None
-    year = int(found["year"])
-    if year < 100:  # The year with these last digits that is at most fifty years ahead.
-        latest = time.gmtime(now).tm_year + 50
-        year = latest - (latest - year) % 100
-    month = _MONTHS.index(found["month"].lower()) + 1
-    return calendar.timegm((year, month, int(found["day"]), *map(int, found["time"].split(":"))))
+def _was_refused(status: int | None, kind: FailureKind, codes: list[str]) -> bool:
+    """Whether the service turned the request down. Otherwise it may have been carried out."""
+    if any(loose(code) in known.UNSURE_CODES for code in codes):
+        return False
+    if status is None or status < 400:
+        return kind not in ("transient", "other")
+    return status < 500 and status not in known.UNSURE_STATUSES

@@ -5,7 +5,7 @@
 """Recognises one exception of a well-known library, without importing that library."""
 
 import errno
-import io
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -13,9 +13,10 @@ from typing import Any
 from .._base.rows import FailureKind
 from .._tables import failures as known
 from .diagnosis import Diagnosis
-from .http import diagnose_http
+from .http import diagnose_http, reports_failure
+from .matches import Clue
+from .responses import response_in
 
-_MAX_BODY_BYTES = 1_000_000
 _RETRY_INFO = rb"google\.rpc\.RetryInfo\x12.\x0a.(?:\x08([\x80-\xff]*.))?(?:\x10([\x80-\xff]*.))?"
 
 
@@ -39,37 +40,39 @@ def diagnose(error: BaseException) -> Diagnosis | None:
     return None
 
 
-def _diagnosis(
-    error: BaseException, kind: FailureKind | None, text: str | None = None
-) -> Diagnosis:
+def text_of(error: BaseException) -> str:
+    """What an exception says, or nothing if saying it raises."""
+    try:
+        return str(error)
+    except Exception:
+        return ""
+
+
+def diagnosed(error: BaseException, kind: FailureKind | None, text: str | None = None) -> Diagnosis:
     """Keeps only an exception's first line, as later ones are where databases print rows."""
     name = type(error).__name__
-    line = (str(error) if text is None else text).strip().partition("\n")[0]
+    line = (text_of(error) if text is None else text).strip().partition("\n")[0]
     return Diagnosis(kind or "other", f"{name}: {line}" if line else name, name)
 
 
-def _response(error: Any, names: list[str]) -> Diagnosis | None:
-    response = getattr(error, "response", None) if "urllib.HTTPError" not in names else None
-    if "botocore.ClientError" in names:
-        meta = error.response.get("ResponseMetadata", {})
-        status, headers = meta.get("HTTPStatusCode", 400), meta.get("HTTPHeaders")
-        return diagnose_http(status, headers, error.response.get("Error"))
-    if "urllib.HTTPError" in names:
-        try:
-            body = error.read(_MAX_BODY_BYTES)
-        except Exception:
-            body = b""
-        error.read = io.BytesIO(body).read  # Whoever reads next still gets it.
-        return diagnose_http(error.code, error.headers, body)
-    if "aiohttp.ClientResponseError" in names:
-        return diagnose_http(error.status, error.headers, error.message)
-    source: Any = response if hasattr(response, "status_code") else error
-    if not isinstance(getattr(source, "status_code", None), int):
+def _unparsed_answer(error: Any, names: list[str]) -> Diagnosis | None:
+    """aiohttp makes up the status 400 for an answer that it cannot parse, even to a success."""
+    if "aiohttp.ClientResponseError" in names and error.__cause__ is not None:
+        names = class_names(error.__cause__)
+    if "aiohttp.HttpProcessingError" not in names:
         return None
-    # Only a body that is already in memory: reading one now could block for ever.
-    held = (getattr(source, name, None) for name in ("_content", "body", "detail"))
-    body = next(filter(None, held), None) or vars(source).get("text")
-    return diagnose_http(source.status_code, getattr(source, "headers", None), body)
+    return diagnosed(error, "other", "The answer could not be parsed")._replace(effect="unknown")
+
+
+def _failed_status(error: Any, names: list[str]) -> Diagnosis | None:
+    response = response_in(error, names)
+    return diagnose_http(*response) if (response.status or 0) >= 300 else None
+
+
+def _failed_body(error: Any, names: list[str]) -> Diagnosis | None:
+    """A failure that came with status 200, as Slack's do, or in the middle of a stream."""
+    response = response_in(error, names)
+    return diagnose_http(*response) if reports_failure(response.body) else None
 
 
 def _grpc(error: Any, names: list[str]) -> Diagnosis | None:
@@ -83,10 +86,10 @@ def _grpc(error: Any, names: list[str]) -> Diagnosis | None:
             found := re.search(_RETRY_INFO, value, re.DOTALL)
         ):
             seconds, nanoseconds = (_varint(each or b"") for each in found.groups())
-            wait_ms = seconds * 1000 - -nanoseconds // 1_000_000
+            wait_ms = seconds * 1000 + math.ceil(nanoseconds / 1_000_000)
     brief = name == "RESOURCE_EXHAUSTED" and wait_ms is not None
     kind = "transient" if brief else known.GRPC_CODES.get(name)
-    diagnosis = _diagnosis(error, kind, f"{name} {getattr(error, 'details', str)() or ''}")
+    diagnosis = diagnosed(error, kind, f"{name} {getattr(error, 'details', str)() or ''}")
     return diagnosis._replace(
         detail=f"gRPC {name}", wait_ms=wait_ms, retryable=False if refused else None
     )
@@ -98,16 +101,21 @@ def _varint(data: bytes) -> int:
 
 def _database(error: Any, names: list[str]) -> Diagnosis | None:
     state = getattr(error, "sqlstate", None) or getattr(error, "pgcode", None)
+    number = getattr(error, "errno", None) or next(iter(error.args), None)
+    by_number = known.MYSQL_CODES.get(str(number)) if isinstance(number, int) else None
     if isinstance(state, str):
-        diagnosis = _diagnosis(error, known.SQLSTATES.get(state) or known.SQLSTATES.get(state[:2]))
-        keys = (("sqlstate", state), ("sqlstate", state[:2]))
-        return diagnosis._replace(detail=f"SQLSTATE {state}", keys=keys)
+        forms = (state, state[:2])
+        kind = by_number or known.SQLSTATES.get(state) or known.SQLSTATES.get(state[:2])
+        clues = tuple(Clue("sqlstate", form, text_of(error)) for form in forms)
+        return diagnosed(error, kind)._replace(detail=f"SQLSTATE {state}", clues=clues)
+    if by_number and any(name.endswith((".MySQLError", "mysql.Error")) for name in names):
+        return diagnosed(error, by_number)
     if "psycopg.OperationalError" in names:
         text = str(error).lower()
-        found = (kind for phrase, kind in known.CONNECT_PHRASES.items() if phrase in text)
-        return _diagnosis(error, next(found, None))
+        phrase = next((each for each in known.CONNECT_PHRASES if each in text), "")
+        return diagnosed(error, known.CONNECT_PHRASES.get(phrase))
     if "sqlite3.Error" in names and hasattr(error, "sqlite_errorcode"):
-        return _diagnosis(error, known.SQLITE_CODES.get(str(error.sqlite_errorcode & 0xFF)))
+        return diagnosed(error, known.SQLITE_CODES.get(str(error.sqlite_errorcode & 0xFF)))
     return None
 
 
@@ -115,24 +123,26 @@ def _json_rpc(error: Any, names: list[str]) -> Diagnosis | None:
     if not any(name.lower().endswith((".mcperror", ".jsonrpcerror")) for name in names):
         return None
     code = getattr(error, "error", error).code
-    return _diagnosis(error, known.JSONRPC_CODES.get(str(code)))._replace(detail=f"JSON-RPC {code}")
+    return diagnosed(error, known.RPC_KINDS.get(str(code)))._replace(detail=f"JSON-RPC {code}")
 
 
 def _by_class(error: Any, names: list[str]) -> Diagnosis | None:
     if "socket.gaierror" in names:
         import socket  # Loaded already, since one of its exceptions exists.
 
-        return _diagnosis(error, "transient" if error.errno == socket.EAI_AGAIN else "other")
-    kind = next((known.EXCEPTIONS[name] for name in names if name in known.EXCEPTIONS), None)
+        return diagnosed(error, "transient" if error.errno == socket.EAI_AGAIN else "other")
+    kind = known.EXCEPTIONS.get(next((name for name in names if name in known.EXCEPTIONS), ""))
     if kind is None and isinstance(error, OSError):
         kind = known.ERRNOS.get(errno.errorcode.get(error.errno or 0, ""))
-    return _diagnosis(error, kind) if kind else None
+    return diagnosed(error, kind) if kind else None
 
 
 _RECOGNISERS: tuple[Callable[[Any, list[str]], Diagnosis | None], ...] = (
-    _response,
+    _unparsed_answer,
+    _failed_status,
     _grpc,
     _database,
     _json_rpc,
     _by_class,
+    _failed_body,
 )

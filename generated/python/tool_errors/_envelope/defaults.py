@@ -15,18 +15,30 @@ from .roles import Envelope, wire
 _PLACEHOLDER = r"\{\{|\}\}|\{([^{}]*)\}"
 
 
-def defaults(category: str, code: str | None, details: Mapping[str, Any]) -> Envelope:
-    """A failure's fields before its author adds any. The details fill in the code's message."""
+def defaults(
+    category: str,
+    code: str | None,
+    details: Mapping[str, Any],
+    *,
+    has_partial_results: bool = False,
+) -> Envelope:
+    """A failure's fields before its author adds any. The details fill in the code's message.
+
+    Partial results show that work was done, so the code's `effect: none` does not hold for them.
+    """
     if code is None:
         return wire(flag=True, category=category, retryable=CATEGORIES[category]["retryable"])
     error = ERRORS[code]
+    effect = error.get("effect")
     required = error.get("details", {}).get("required", ())
     given = to_json(
         {k: value for k, value in details.items() if value is not None or k in required}
     )
 
     def fill(found: re.Match[str]) -> str:
-        return found[0][0] if found[1] is None else as_text(given[found[1]])
+        if found[1] is None:  # A doubled brace stands for one.
+            return found[0][0]
+        return as_text(given[found[1]])
 
     return wire(
         flag=True,
@@ -34,7 +46,7 @@ def defaults(category: str, code: str | None, details: Mapping[str, Any]) -> Env
         retryable=error["retryable"],
         message=re.sub(_PLACEHOLDER, fill, error["message"]),
         code=code,
-        effect=error.get("effect"),
+        effect=None if has_partial_results and effect == "none" else effect,
         details=given or None,
         alternatives=list(error.get("alternatives", ())) or None,
     )

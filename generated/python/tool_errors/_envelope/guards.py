@@ -13,6 +13,7 @@ from .._tables.contract import CATEGORIES, ERRORS, ROLES
 from .policy import policy
 from .repair import UNREADABLE
 from .roles import Envelope, unchecked_by_role
+from .tools import possible_names
 
 
 def guard_for(
@@ -34,4 +35,4 @@ def guard_for(
     detail = str(envelope.get(ROLES.get("category_detail", ""), "")).partition(":")[0]
     misspelt = [loose(name.strip()) for name in (*categories, detail) if name not in CATEGORIES]
     categories += [name for name in CATEGORIES if loose(name) in misspelt]
-    return policy.guard(tool, categories, codes)
+    return policy.guard(possible_names(tool), categories, codes)

@@ -2,100 +2,203 @@
 # fmt: off
 # isort: skip_file
 # ruff: noqa
-"""Takes secrets out of an envelope, and leaves it valid."""
+"""Takes secrets out of JSON data, and leaves it valid."""
 
 import re
-from functools import cache
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._base.checks import checker
-from .._base.json_values import loose
+from .._base.json_values import as_text, loose
 from .._base.rows import Rule
+from .._base.secret_names import words_of
 from .._tables.contract import SENSITIVE
-from .._tables.secrets import SECRET_CLUES, SECRET_KEY, SECRET_TEXTS
+from .secret_text import (
+    REDACTED,
+    is_path,
+    is_random,
+    is_secret,
+    is_secret_in_pair,
+    names,
+    without_secrets,
+)
 
-REDACTED = "[redacted]"
-
-_FLAGS = re.IGNORECASE | re.ASCII
 _SENSITIVE = frozenset(map(loose, SENSITIVE))
-_CLUES = frozenset(clue for clues in SECRET_CLUES for clue in clues)
-_secret_key = re.compile(SECRET_KEY, _FLAGS).search
-_secret_field = cache(_secret_key)  # Only for declared names, which are few.
+_NAMING_WORDS = ("name", "key", "header", "field", "variable")
 _MAX_ECHOES = 32
 _SHORTEST_ECHO = 5
+_COMMON = r"[A-Za-z]{1,14}|[0-9 .,:+TZ-]{1,32}"  # A word, a number or a date.
 
 
 def redact_text(text: str) -> str:
-    """Text without the credentials in URLs, headers, assignments and well-known token shapes."""
-    seen = set(filter(text.lower().__contains__, _CLUES))
-    for pattern, clues in zip(SECRET_TEXTS, SECRET_CLUES, strict=True) if seen else ():
-        if not seen.isdisjoint(clues):
-            text = re.sub(pattern, _keep_lead, text, flags=_FLAGS)
-    return text
+    """Text without the credentials in URLs, headers, settings and well-known token shapes."""
+    return without_secrets(text, [])
 
 
 def redact(value: Any, rule: Rule | None = None) -> Any:
     """A copy of JSON data without its secrets, wherever else they are repeated in it."""
-    hidden: dict[str, None] = {}
-    first = _Redactor(hidden, []).walk(value, rule or {})
-    echoes = sorted(list(hidden)[:_MAX_ECHOES], key=len, reverse=True)
-    return _Redactor({}, echoes).walk(first, rule or {}) if echoes else first
+    return Redactor().redact(value, rule or {})
 
 
-def _keep_lead(found: re.Match[str]) -> str:
-    return found[1] + REDACTED
+def redact_call(arguments: Any, message: str) -> tuple[Any, str]:
+    """A call's arguments and its failure's message, together, as only they show what it echoes."""
+    redactor = Redactor()
+    return redactor.redact(arguments, {}), redactor.without_echoes(message, {})
 
 
-class _Redactor:
-    """Notes the strings that it hides. Given such strings, it hides their echoes instead."""
+class Redactor:
+    """Hides secrets and notes them, so that it can then hide their echoes."""
 
-    def __init__(self, hidden: dict[str, None], echoes: list[str]) -> None:
-        self._hidden, self._echoes = hidden, echoes
+    def __init__(self) -> None:
+        self._declared: list[str] = []
+        self._guessed: list[str] = []
 
-    def walk(self, value: Any, rule: Rule) -> Any:
+    def redact(self, value: Any, rule: Rule) -> Any:
+        """A copy of a value without its own secrets, or those of any value before it."""
+        return self.without_echoes(self._hidden(value, rule), rule)
+
+    def without_echoes(self, value: Any, rule: Rule) -> Any:
+        """A value without the secrets that have been found so far."""
+        declared = [each for each in self._declared if _can_echo(each)]
+        guessed = [part for each in dict.fromkeys(self._guessed) for part in _distinctive(each)]
+        if not declared and not guessed:
+            return value
+        every = _longest_first(declared + guessed)
+        return _without_echoes(value, rule, _longest_first(declared), every)
+
+    def _hidden(self, value: Any, rule: Rule) -> Any:
         if "enum" in rule:
             return value
         if isinstance(value, str):
-            return self._text(value)
+            return without_secrets(value, self._guessed)
         if isinstance(value, list):
-            items = rule.get("items", {})
-            is_header = len(value) == 2 and isinstance(value[0], str) and not rule
-            if is_header and _secret_key(value[0]):
-                return [value[0], self._hide(value[1])]
-            return [self.walk(item, items) for item in value]
-        return self._object(value, rule) if isinstance(value, dict) else value
+            return list(self._items(value, rule))
+        if not isinstance(value, dict):
+            return value
+        return _rebuilt(value, rule, lambda key, inner: self._member(value, key, inner, rule))
 
-    def _text(self, text: str) -> str:
-        for echo in self._echoes:
-            text = text.replace(echo, REDACTED)
-        return text if self._echoes else redact_text(text)
+    def _items(self, items: list[Any], rule: Rule) -> Iterator[Any]:
+        """A list may be a header's name and value, or the words of a command."""
+        inner = rule.get("items", {})
+        for index, item in enumerate(items):
+            may_guess = "enum" not in inner and rule.get("sensitive") is not False
+            if may_guess and index > 0 and _follows_secret_name(items, items[index - 1], item):
+                yield self._guess(item)
+            else:
+                yield self._hidden(item, inner)
 
-    def _hide(self, value: Any) -> str:
-        if isinstance(value, dict | list):
-            for item in value.values() if isinstance(value, dict) else value:
-                self._hide(item)
-        elif len(str(value)) >= _SHORTEST_ECHO and str(value) not in REDACTED:
-            self._hidden[str(value)] = None
+    def _member(self, record: dict[str, Any], key: str, rule: Rule, outer: Rule) -> Any:
+        item, is_declared = record[key], key in outer.get("properties", ())
+        if item is None:
+            return None
+        has_sensitive_name = not rule and loose(key) in _SENSITIVE and not isinstance(item, bool)
+        if is_sensitive(rule) or has_sensitive_name:
+            self._declared += _leaves(item)
+            return REDACTED
+        is_exempt = rule.get("sensitive", None if is_declared else outer.get("sensitive")) is False
+        if "enum" in rule or is_exempt:
+            return self._hidden(item, rule)
+        secrecy = names.secrecy(_name_of(key, record))
+        if secrecy == "never" or (secrecy == "if_random" and isinstance(item, dict)):
+            return self._hidden(item, rule)
+        if any(is_secret(each, secrecy) for each in _leaves(item)):
+            return self._guess(item)
+        return self._hidden(item, rule)
+
+    def _guess(self, value: Any) -> str:
+        """Hides what is taken for a secret. Of a structure, only some parts are secrets."""
+        if isinstance(value, str):
+            self._guessed.append(value)
+        elif isinstance(value, list | dict):
+            self._hidden(value, {})
+            self._guessed += filter(is_random, _leaves(value))
         return REDACTED
 
-    def _object(self, value: dict[str, Any], rule: Rule) -> dict[str, Any]:
-        declared, result = rule.get("properties", {}), {}
-        for key, item in value.items():
-            inner = declared.get(key)
-            if inner is not None:
-                secret = _is_sensitive(inner) or ("enum" not in inner and _secret_field(key))
-            else:
-                inner = rule.get("additionalProperties") or {}
-                secret = not inner and (loose(key) in _SENSITIVE or _secret_key(key))
-                key = redact_text(key) if "://" in key else key
-            harmless = item is None or (isinstance(item, bool) and not _is_sensitive(inner))
-            new = self._hide(item) if secret and not harmless else self.walk(item, inner)
-            if not inner or new == item or not checker(inner)(new):
-                result[key] = new
-            elif key in rule.get("required", ()):
-                result[key] = inner.get("placeholder", new)
-        return result
+
+def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:
+    if not (isinstance(before, str) and isinstance(item, str)):
+        return False
+    if (len(items) == 2 or before.startswith("-")) and is_secret_in_pair(before, item):
+        return True
+    if not (before.startswith("-") or item.startswith("-p")) or len(before) > 20:
+        return False
+    # Some options, such as -p, mean a password only to some programs.
+    program = " ".join(each[:20] for each in items[:2] if isinstance(each, str))
+    command = f"{program} {before} {item}"
+    return redact_text(item) == item and not redact_text(command).endswith(item)
 
 
-def _is_sensitive(rule: Rule) -> bool:
-    return "sensitive" in rule or ("items" in rule and _is_sensitive(rule["items"]))
+def _name_of(key: str, record: dict[str, Any]) -> str:
+    """The name of a member's value: its key, or NAME in `{"name": NAME, "value": ...}`."""
+    place = record.get("loc") if key == "input" else None  # As pydantic reports a refused value.
+    if isinstance(place, list) and place and isinstance(place[-1], str):
+        return place[-1]
+    if not key.endswith(("value", "Value", "VALUE")) or len(record) > 8:
+        return key
+    for other, name in record.items():
+        if isinstance(name, str) and ["", *words_of(other)][-1] in _NAMING_WORDS:
+            return name if names.secrecy(name) != "never" else key
+    return key
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    """The strings and numbers in a value, as text."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None and not isinstance(value, bool):
+        yield as_text(value)
+
+
+def _rebuilt(record: dict[str, Any], rule: Rule, change: Callable[[str, Rule], Any]) -> Any:
+    """A record with each member changed. One that then breaks its rule goes, unless required."""
+    declared, result = rule.get("properties", {}), {}
+    for key, item in record.items():
+        inner = declared.get(key, rule.get("additionalProperties") or {})
+        new = change(key, inner)
+        if not inner or new == item or not checker(inner)(new):
+            is_text = key not in declared and len(key) >= 16
+            result[redact_text(key) if is_text else key] = new
+        elif key in rule.get("required", ()):
+            result[key] = inner.get("placeholder", new)
+    return result
+
+
+def _can_echo(text: str) -> bool:
+    return len(text) >= _SHORTEST_ECHO and text not in REDACTED
+
+
+def _distinctive(secret: str) -> list[str]:
+    """A guessed secret and its parts, without those that ordinary text may hold too."""
+    parts = [part for part in re.split("[ :;=]", secret[:4096]) if is_random(part)]
+    password = secret.partition(":")[2]
+    return [each for each in (secret, password, *parts) if _can_echo(each) and not _is_common(each)]
+
+
+def _is_common(text: str) -> bool:
+    return is_path(text) or (re.fullmatch(_COMMON, text) is not None and not is_random(text))
+
+
+def _longest_first(echoes: list[str]) -> list[str]:
+    return sorted(list(dict.fromkeys(echoes))[:_MAX_ECHOES], key=len, reverse=True)
+
+
+def _without_echoes(value: Any, rule: Rule, declared: list[str], echoes: list[str]) -> Any:
+    """A field that is declared not to be sensitive loses only the echoes of those that are."""
+    if "enum" in rule:
+        return value
+    echoes = declared if rule.get("sensitive") is False else echoes
+    if isinstance(value, list):
+        return [_without_echoes(item, rule.get("items", {}), declared, echoes) for item in value]
+    if isinstance(value, dict):
+        return _rebuilt(
+            value, rule, lambda key, inner: _without_echoes(value[key], inner, declared, echoes)
+        )
+    for echo in echoes if isinstance(value, str) else ():
+        value = value.replace(echo, REDACTED)
+    return value
+
+
+def is_sensitive(rule: Rule) -> bool:
+    """Whether the spec marks a field, or its items, as sensitive."""
+    return bool(rule.get("sensitive")) or ("items" in rule and is_sensitive(rule["items"]))

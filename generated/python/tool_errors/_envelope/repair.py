@@ -123,7 +123,7 @@ def _settle_code(payload: Envelope, aside: dict[str, Any]) -> None:
         payload[name] = CATEGORIES[category]["code"]
         if not _details_fit(payload, aside):
             aside |= {details: payload[details]} if details in payload else {}
-            rule = ERRORS[payload[name]]["details"]
+            rule = ERRORS[payload[name]].get("details", {})
             required = rule.get("required", ())
             payload[details] = {key: rule["properties"][key].get("placeholder") for key in required}
 
@@ -166,7 +166,7 @@ def _other_forms(role: str | None, value: Any, rule: Rule) -> Iterator[Any]:
         yield from ([value], {"value": value}, as_text(value))
     elif role == "alternatives":
         yield [value]
-    elif role == "retry_after_ms" and isinstance(value, float):
+    elif role in ("retry_after_ms", "retry_after_s") and isinstance(value, float):
         yield math.ceil(value)
     elif role == "code" and type(value) is int:
         yield str(value)

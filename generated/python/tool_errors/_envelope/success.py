@@ -11,7 +11,7 @@ from .._base.json_values import to_json
 from .._tables.contract import SUCCESS, SUCCESS_KEYWORDS
 from .roles import wire
 
-_check = checker(SUCCESS)
+check_success = checker(SUCCESS)
 
 
 def success(data: object, /, **fields: object) -> dict[str, Any]:
@@ -26,6 +26,6 @@ def success(data: object, /, **fields: object) -> dict[str, Any]:
             result[SUCCESS_KEYWORDS.get(keyword, keyword)] = to_json(value)
     if found is not None:
         result["data"] = found
-    if problems := _check(result):
+    if problems := check_success(result):
         raise ValueError(f"success() would break the contract: {problems[0]}")
     return result

@@ -4,25 +4,28 @@
 # ruff: noqa
 """Finds the failure, or the data, inside whatever a transport or an SDK has wrapped around it."""
 
-import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from .._base.json_values import as_text, loose, to_json
-from .._tables.contract import CATEGORIES, ERRORS, ROLES
-from .roles import ROLE_OF, respelled, unchecked_by_role, wire
-from .validate import validate
+from .._base.parse import json_or_text, leading_members
+from .._tables.contract import ROLES
+from .marks import fields_of, is_envelope, is_flagged, is_long_data
+from .roles import ROLE_OF, respelled, wire
+from .wrappers import HOLDING_KEYS, MAX_BLOCKS, Opened, are_blocks, content_of, is_media, opened
 
 _MAX_LAYERS = 12
-_SDK_PREFIX = r"Error (?:executing|calling) tool [^\n{]{1,200}: "
-_MEMBER = r'\s*[{,]\s*("[^"\\]{0,200}")\s*:\s*'
-_SOLE_WRAPPERS = ("toolresult", "functionresponse")
-_BLOCK_KINDS = ("text", "image", "audio", "resource", "resource_link")
-_RESULT_KEYS = frozenset(
-    {"content", "structuredcontent", "iserror", "meta", "resulttype", "data", "status", "tooluseid"}
+_SPACE = "\ufeff \t\r\n"
+_MAY_BE_JSON = re.compile(rf'[{_SPACE}]{{0,200}}(?:[{{\["]|Error (?:executing|calling) tool )')
+_SDK_PREFIX = r"Error (?:executing|calling) tool [^\n{]{1,200}: (?=\{)"
+_TELLING_KEYS = frozenset(
+    [loose(ROLES[role]) for role in ("flag", "category", "code") if role in ROLES]
+    + ["iserror", "error", *HOLDING_KEYS]
 )
-_decoder = json.JSONDecoder()
 
 
 class Found(NamedTuple):
@@ -30,177 +33,227 @@ class Found(NamedTuple):
 
     failure: dict[str, Any] | None = None
     data: Any = None
-    structured: bool = False
-    """Whether the failure came as an envelope, not as prose or in another shape."""
+    text: str | None = None
+    """What the result says, where it holds no envelope."""
+    written: Mapping[Any, Any] | None = None
+    """The envelope as it was written, before other spellings of its keys were put right."""
     cut: bool = False
     """Whether the envelope's text broke off, so that later fields are lost."""
+    beside: dict[str, Any] | None = None
+    """The other members of a record that has the envelope under `error`."""
+    rpc_code: int | None = None
+    wrapped: bool = False
+    """Whether a wrapper was taken off."""
+    flagged: bool = False
+    """Whether a wrapper said that the call failed."""
+    unflagged_wrapper: bool = False
+    """Whether a wrapper could have said so, and none did."""
+    in_text: bool = False
+    """Whether the failure was found in text that nothing flagged."""
+
+    @property
+    def structured(self) -> bool:
+        """Whether the failure came as an envelope, not as prose or in another shape."""
+        return self.written is not None
 
 
-def unwrap(value: Any, flagged: bool = False, layer: int = 0) -> Found:
-    """What a result holds. Within a wrapper that is `flagged` as an error, it is never data."""
-    if layer > _MAX_LAYERS:
-        return _plain(value, flagged)
-    if isinstance(value, bytes | bytearray):
-        value = value.decode(errors="replace")
-    if isinstance(value, str):
-        return _in_text(value, flagged, layer)
-    if isinstance(value, list | tuple):
-        are_blocks = bool(value) and all(map(_is_block, value))
-        return _first(list(value), flagged, layer) if are_blocks else _plain(value, flagged)
-    mapping = _as_mapping(value)
-    return _plain(value, flagged) if mapping is None else _in_mapping(mapping, flagged, layer)
+class _Place(NamedTuple):
+    """Where a value stands, and how it is to be read."""
+
+    flagged: bool
+    opaque: bool
+    skim: bool
+    in_text: bool = False
+    in_content: bool = False
+    """Whether it is what the tool itself gave, within a wrapper."""
+    layer: int = 0
+
+    def deeper(self, flag: bool = False, text: bool = False, content: bool = False) -> "_Place":
+        flagged, opaque, skim, in_text, in_content, layer = self
+        return _Place(
+            flagged or flag, opaque, skim, in_text or text, in_content or content, layer + 1
+        )
 
 
-def _plain(value: Any, flagged: bool) -> Found:
-    if not flagged:
-        return Found(data=value)
-    return Found(wire(flag=True, message=as_text(to_json(value)) if value else None))
+def unwrap(value: Any, flagged: bool = False, *, opaque: bool = False, skim: bool = False) -> Found:
+    """What a result holds. Within a wrapper that is `flagged` as an error, it is never data.
+
+    An `opaque` result is data unless it is flagged. With `skim`, long text that shows no sign of a
+    failure is left unparsed, so that the time does not grow with the size of the data.
+    """
+    found = _unwrap(value, _Place(flagged, opaque, skim))
+    return found._replace(flagged=True, unflagged_wrapper=False) if flagged else found
 
 
-def _as_mapping(value: Any) -> Mapping[Any, Any] | None:
-    """A mapping, or the fields of an SDK's object. Their values are not converted."""
-    kind = type(value)
-    if isinstance(value, Mapping):
-        return value
-    if hasattr(kind, "model_fields"):
-        fields = kind.model_fields
-        return {
-            (name in fields and fields[name].serialization_alias) or name: item
-            for name, item in value
-            if item is not None or name in value.model_fields_set
-        }
-    if hasattr(kind, "__dataclass_fields__"):
-        return {name: getattr(value, name, None) for name in kind.__dataclass_fields__}
-    return vars(value) if hasattr(value, "content") and hasattr(value, "__dict__") else None
+def is_empty(data: object) -> bool:
+    """Whether data is marked as empty, or is nothing, or is text or a collection of nothing."""
+    with suppress(Exception):  # What cannot be inspected is data.
+        if isinstance(data, dict) and "empty" in ROLES and data.get(ROLES["empty"]) is True:
+            return True
+        if isinstance(data, str | bytes | list | tuple | set | dict | MappingProxyType):
+            return not data
+    return data is None
 
 
-def _is_block(value: Any) -> bool:
-    block = _as_mapping(value)
-    if block is None:
-        return False
-    kind = block.get("type")
-    return kind in _BLOCK_KINDS if isinstance(kind, str) else set(block) in ({"text"}, {"json"})
+def _unwrap(value: Any, place: _Place) -> Found:
+    try:
+        if place.layer > _MAX_LAYERS or (place.opaque and place.in_content and not place.flagged):
+            return _plain(value, place)
+        if isinstance(value, str | bytes | bytearray):
+            return _in_text(value, place)
+        if isinstance(value, list | tuple):
+            if value and are_blocks(value):
+                return _in_content(value, None, place.deeper(content=True))
+            return _plain(value, place)
+        fields = None if value is None or isinstance(value, int | float) else fields_of(value)
+        return _plain(value, place) if fields is None else _in_mapping(fields, place)
+    except Exception:  # What cannot be inspected says no more than its wrapper does.
+        return _plain(value, place)
 
 
-def _first(parts: list[Any], flagged: bool, layer: int) -> Found:
-    """The first envelope among content blocks and values, or else what they add up to."""
-    values = []
-    for part in parts:
-        block = _as_mapping(part) if _is_block(part) else None
-        values.append(block.get("text", block.get("json", part)) if block else part)
-    found = [unwrap(each, flagged, layer + 1) for each in values]
+def _plain(value: Any, place: _Place) -> Found:
+    if not place.flagged:
+        # `isinstance` asks a value for its class, which a proxy may refuse.
+        return Found(data=value, text=value if issubclass(type(value), str) else None)
+    said = to_json(value)
+    text = as_text(said) if said else None
+    return Found(wire(flag=True, message=text), text=text)
+
+
+def _in_text(given: str | bytes | bytearray, place: _Place) -> Found:
+    if not place.flagged:
+        is_prose = isinstance(given, str) and not _MAY_BE_JSON.match(given)
+        if is_prose or place.opaque or (place.skim and is_long_data(given)):
+            return _plain(given, place)
+    text = given if isinstance(given, str) else given.decode(errors="replace")
+    body = text.lstrip(_SPACE)
+    value = json_or_text(body) if body.startswith(("{", "[", '"')) else body
+    if value is body:
+        found = _envelope_in_prose(body, place) or _plain(text, place)
+    else:
+        found = _unwrap(value, place.deeper(text=True))
+    if found.failure is None:
+        return found if found.wrapped else Found(data=found.data, text=text)
+    return found if place.flagged else found._replace(in_text=True)
+
+
+def _envelope_in_prose(text: str, place: _Place) -> Found | None:
+    """An envelope in text that is not JSON. Unless it is flagged, no other text may be with it."""
+    prefix = re.match(_SDK_PREFIX, text)
+    if prefix or text.startswith("{"):
+        start = prefix.end() if prefix else 0
+    elif not place.flagged or (start := text.find('{"')) < 0:
+        return None
+    members, unread, followed = leading_members(text, start)
+    found = _unwrap(members, place.deeper(text=True))
+    if found.failure is None or not found.structured:
+        return None
+    if not place.flagged and (followed or found.wrapped):
+        return None
+    return found._replace(failure=found.failure | wire(omitted=unread or None), cut=bool(unread))
+
+
+def _in_mapping(mapping: Mapping[Any, Any], place: _Place) -> Found:
+    if not place.flagged and _is_plain_record(mapping):
+        return Found(data=mapping)
+    keys = {loose(key): item for key, item in mapping.items() if isinstance(key, str)}
+    payload, flagged = respelled(mapping), place.flagged or is_flagged(mapping, keys)
+    is_opaque = place.opaque and not flagged
+    # In a contract that has no flag, being an envelope is the only way to be flagged.
+    if is_envelope(payload, flagged) and not (is_opaque and "flag" in ROLES):
+        return Found(payload, written=mapping)
+    is_returned_text = place.in_text and place.in_content and not flagged
+    if not is_returned_text and (wrapper := opened(keys)):
+        return _in_wrapper(wrapper, place._replace(flagged=flagged))
+    if is_opaque:
+        return Found(data=mapping)
+    error = keys.get("error")
+    if len(mapping) == 1 and isinstance(error, str | Mapping) and error:
+        return _unwrap(error, place.deeper(flag=True))._replace(wrapped=True)
+    if place.in_text and not flagged:
+        return Found(data=mapping)
+    for key in ("error", "content") if flagged else ("error",):
+        found = _unwrap(keys.get(key), _Place(False, False, place.skim, layer=place.layer + 1))
+        if found.structured:
+            beside = _beside(mapping, key)
+            return found._replace(beside=beside or None, in_text=False, unflagged_wrapper=False)
+    return _without_envelope(payload, keys) if flagged else Found(data=mapping)
+
+
+def _is_plain_record(mapping: Mapping[Any, Any]) -> bool:
+    """Whether a mapping has no key that a failure or a wrapper needs, as most results have not."""
+    telling = filter(_is_telling, mapping)
+    return all(key == ROLES.get("flag") and mapping[key] is False for key in telling)
+
+
+@lru_cache(maxsize=1024)
+def _is_telling(key: object) -> bool:
+    return isinstance(key, str) and loose(key) in _TELLING_KEYS
+
+
+def _beside(mapping: Mapping[Any, Any], holder: str) -> dict[str, Any]:
+    """What a record says apart from its failure."""
+    skipped = (holder, "iserror", loose(ROLES.get("flag", holder)))
+    members = to_json(dict(mapping)).items()
+    return {key: item for key, item in members if item is not None and loose(key) not in skipped}
+
+
+def _without_envelope(payload: dict[Any, Any], keys: dict[str, Any]) -> Found:
+    """The failure for a mapping that is flagged, but has no category."""
+    said = to_json({key: item for key, item in payload.items() if ROLE_OF.get(key) != "flag"})
+    text = as_text(said) if said else None
+    message = (
+        said.get(ROLES["message"]) or to_json(keys.get("message")) or to_json(keys.get("error"))
+    )
+    return Found(payload | wire(flag=True, message=message or text), text=text)
+
+
+def _in_wrapper(wrapper: Opened, place: _Place) -> Found:
+    within = place.deeper(flag=bool(wrapper.flag), content=wrapper.is_content)
+    if not wrapper.is_content:
+        found = _unwrap(wrapper.inner, within)
+    elif isinstance(wrapper.inner, list | tuple):
+        found = _in_content(wrapper.inner, wrapper.structured, within)
+    else:
+        parts = [] if wrapper.inner is None else [wrapper.inner]
+        found = _in_content(parts, wrapper.structured, within)
+    flagged = found.flagged or bool(wrapper.flag)
+    # An inner result's flag is of no use to a client that looks at the outer one.
+    left_off = found.unflagged_wrapper and not flagged if wrapper.flag is None else not wrapper.flag
+    return found._replace(
+        wrapped=True,
+        flagged=flagged,
+        unflagged_wrapper=left_off,
+        rpc_code=wrapper.rpc_code or found.rpc_code,
+    )
+
+
+def _in_content(parts: Sequence[Any], structured: Mapping[str, Any] | None, place: _Place) -> Found:
+    """What a tool's content holds. `structured` is the same result as an object."""
+    is_boxed = structured is not None and len(structured) == 1 and "result" in structured
+    # SDKs put a value that is no object under `result`.
+    whole = [] if structured is None else [structured["result"] if is_boxed else structured]
+    if place.flagged:
+        return _in_flagged_content([*map(content_of, parts), *whole], place)
+    texts = [content_of(part) for part in parts[:MAX_BLOCKS] if not is_media(part)]
+    # The items of a list come as a block each, and a list of failures is data.
+    is_list = len(texts) > 1 or len(parts) > MAX_BLOCKS or (is_boxed and isinstance(whole[0], list))
+    found = [_unwrap(each, place) for each in (whole if is_list else [*whole, *texts])]
+    # Where the result is also given as an object, a lone `error` in its text is not enough.
+    counted = [each for index, each in enumerate(found) if each.structured or index == 0]
+    if failures := [each for each in counted if each.failure is not None]:
+        return min(failures, key=lambda each: (not each.structured, each.cut))
+    text = texts[0] if texts and isinstance(texts[0], str) else None
+    if len(parts) > len(texts) or len(texts) > 1:
+        return Found(data=parts, text=text)
+    return Found(data=found[0].data if found else [], text=text)
+
+
+def _in_flagged_content(values: list[Any], place: _Place) -> Found:
+    """The first whole envelope among some values, or else what they say together."""
+    found = [_unwrap(each, place) for each in values]
     if envelopes := [each for each in found if each.structured]:
         return min(envelopes, key=lambda each: each.cut)
-    if flagged and len(values) != 1:
-        texts = [each for each in values if isinstance(each, str)]
-        return _plain("\n".join(texts) or values, flagged)
-    failures = [each for each in found if each.failure is not None]
-    if failures and len(found) <= 2:
-        return failures[0]
-    same = len(found) == 1 or (len(found) == 2 and not _is_block(parts[1]))
-    return found[0] if same else Found(data=values)
-
-
-def _in_text(text: str, flagged: bool, layer: int) -> Found:
-    body = text.lstrip("\ufeff \t\r\n")
-    if body.startswith(("{", "[", '"')):
-        try:
-            return unwrap(json.loads(body), flagged, layer + 1)
-        except (ValueError, RecursionError):
-            pass
-    flagged = flagged or (body.startswith("Error ") and re.match(_SDK_PREFIX, body) is not None)
-    start = body.find('{"') if flagged and not body.startswith("{") else 0
-    if start >= 0 and body.startswith("{", start):
-        members, unread = _leading_members(body, start)
-        inner = unwrap(members, flagged, layer + 1)
-        if inner.failure is not None and (inner.structured or not flagged):
-            if not unread:
-                return inner
-            return inner._replace(failure=inner.failure | wire(omitted=unread), cut=True)
-    return _plain(text, flagged)
-
-
-def _leading_members(text: str, position: int) -> tuple[dict[str, Any], dict[str, int]]:
-    """The members of a JSON object up to where its text breaks, and how much was left unread."""
-    members: dict[str, Any] = {}
-    pattern, name = re.compile(_MEMBER), "text"
-    while member := pattern.match(text, position):
-        try:
-            members[member[1][1:-1]], position = _decoder.raw_decode(text, member.end())
-        except (ValueError, RecursionError):
-            name = member[1][1:-1]
-            break
-    whole = text[position:].lstrip().startswith("}")
-    return members, {} if whole else {name: len(text) - position}
-
-
-def _in_mapping(mapping: Mapping[Any, Any], flagged: bool, layer: int) -> Found:
-    payload = respelled(mapping)
-    known = unchecked_by_role(payload)
-    if _is_envelope(payload, known, flagged):
-        return Found(payload, structured=True)
-    keys = {loose(key): item for key, item in mapping.items() if isinstance(key, str)}
-    raised = _is_raised(keys.get("iserror")) or _is_raised(known.get("flag"))
-    inner = _in_wrapper(keys, flagged or raised, layer + 1)
-    if inner is not None:
-        return inner
-    if not (flagged or raised):
-        return Found(data=mapping)
-    message = known.get("message") or keys.get("message") or keys.get("error")
-    said = to_json({key: item for key, item in payload.items() if ROLE_OF.get(key) != "flag"})
-    return Found(payload | wire(flag=True, message=message or (as_text(said) if said else None)))
-
-
-def _is_raised(flag: Any) -> bool:
-    """Whether a flag says "error", however loosely it was written."""
-    if isinstance(flag, str):
-        return flag.lower() not in ("false", "no", "0", "")
-    return isinstance(flag, int | float) and bool(flag)
-
-
-def _is_envelope(payload: dict[Any, Any], known: dict[str, Any], flagged: bool) -> bool:
-    """Whether a mapping is an envelope, and not data that happens to share a key with one."""
-    category, code = known.get("category"), known.get("code")
-    in_catalog = isinstance(code, str) and code in ERRORS
-    if category is None and not in_catalog:
-        return False
-    if flagged or _is_raised(known.get("flag")):
-        return True
-    if known.get("flag") is not None:
-        return False
-    if in_catalog or (isinstance(category, str) and category in CATEGORIES):
-        return bool({"message", "retryable"} & known.keys()) or not validate(payload)
-    return "message" in known and ("flag" not in ROLES or "retryable" in known)
-
-
-def _in_wrapper(keys: dict[str, Any], flagged: bool, layer: int) -> Found | None:
-    """What is inside a protocol's or provider's wrapper, or None if this is not one."""
-    given = {key: item for key, item in keys.items() if item is not None}
-    kind, status = (
-        each if isinstance(each, str) else "" for each in (given.get("type"), given.get("status"))
-    )
-    if "jsonrpc" in given:
-        return unwrap(given.get("error", given.get("result")), flagged or "error" in given, layer)
-    if kind == "function_call_output":
-        return unwrap(given.get("output"), flagged, layer)
-    if len(given) == 1:
-        ((key, inner),) = given.items()
-        if key in _SOLE_WRAPPERS:
-            return unwrap(inner, flagged, layer)
-        if key == "error" and isinstance(inner, str | Mapping) and inner:
-            return unwrap(inner, True, layer)
-    if isinstance(given.get("response"), Mapping) and {"name", "id"} & given.keys():
-        return unwrap(given["response"], flagged, layer)
-    content, structured = given.get("content", []), given.get("structuredcontent")
-    is_message = kind in ("tool", "tool_result") or bool({"tooluseid", "toolcallid"} & given.keys())
-    has_blocks = isinstance(content, list) and all(map(_is_block, content))
-    is_result = "content" in given and (bool(content) or given.keys() <= _RESULT_KEYS)
-    if is_message or (has_blocks and (is_result or structured is not None)):
-        parts = list(content) if isinstance(content, list) else [content]
-        if isinstance(structured, Mapping):  # SDKs put a value that is no object under `result`.
-            parts.append(structured["result"] if structured.keys() == {"result"} else structured)
-        return _first(parts, flagged or status == "error", layer)
-    for key in ("error", "content") if flagged else ("error",):
-        if key in given and (found := unwrap(given[key], False, layer)).structured:
-            return found
-    return None
+    if len(found) == 1:
+        return found[0]
+    return _plain("\n".join(each for each in values if isinstance(each, str)) or values, place)

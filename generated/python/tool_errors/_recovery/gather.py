@@ -4,18 +4,19 @@
 # ruff: noqa
 """Runs branches side by side, so that one failure costs only its own branch."""
 
+import math
 from collections.abc import Awaitable, Mapping
 from typing import Any, Generic, TypeVar
 
 from .._base.json_values import as_text, clip, encode
-from .._classify.causes import describe, passes_through
-from .._classify.diagnosis import Diagnosis, envelope_of
-from .._envelope.repair import amended
 from .._envelope.roles import Envelope, by_role
 from .._envelope.unwrap import unwrap
 from .._results.dumps import dumps
-from .._results.read import read
-from .recover import Recovery, watchers
+from .._results.read import Reading, read
+from .gaps import gap_of
+from .reporting import Running
+from .scope import Scope
+from .signals import is_pause
 
 _T = TypeVar("_T")
 _SUMMARY_WIDTH = 200
@@ -56,43 +57,37 @@ async def gather(
 
     results: dict[str, _T] = {}
     gaps: dict[str, Envelope] = {}
+    pauses: list[BaseException] = []
 
     async def run(name: str, branch: Awaitable[_T]) -> None:
-        started: list[Recovery] = []
-        watchers.set(started)
-        try:
-            async with asyncio.timeout(timeout) as limit:
-                result = await branch
-            if (gap := read(result).error) is None:
-                results[name] = result
-                return
-        except (Exception, asyncio.CancelledError) as error:
-            task = asyncio.current_task()
-            if task and task.cancelling():  # This call is being cancelled, not just the branch.
-                raise
-            gap = _gap(error, name, timeout if limit.expired() else None, started)
-        gaps[name] = amended(gap, attempted_query=by_role(gap).get("attempted_query", name))
+        scope, limit = Scope(None, dict), asyncio.timeout(timeout)
+        scope.deadline = math.inf  # Each call in a branch has a deadline of its own.
+        outcome: Reading | BaseException
+        with Running(scope):
+            try:
+                async with limit:
+                    result = await branch
+                # A call knows its tool, whose data may look like a failure.
+                if result is scope.inner_result or (outcome := read(result)).error is None:
+                    results[name] = result
+                    return
+            except (Exception, asyncio.CancelledError) as error:
+                task = asyncio.current_task()
+                if task and task.cancelling():  # All is being cancelled, not just this branch.
+                    raise
+                if is_pause(error):
+                    pauses.append(error)
+                    return
+                outcome = error
+            gaps[name] = gap_of(outcome, name, timeout if limit.expired() else None, scope)
 
     await asyncio.gather(*(run(name, branch) for name, branch in branches.items()))
+    if pauses:
+        raise pauses[0]
     return Gathered(
         {name: results[name] for name in branches if name in results},
         {name: gaps[name] for name in branches if name in gaps},
     )
-
-
-def _gap(
-    error: BaseException, name: str, waited: float | None, started: list[Recovery]
-) -> Envelope:
-    if waited is not None:
-        diagnosis = Diagnosis(
-            "transient", f"No answer within {waited:g} s.", "timeout", effect="unknown"
-        )
-    elif passes_through(error):
-        diagnosis = Diagnosis("other", "The branch was cancelled.", "cancelled", effect="unknown")
-    else:
-        return describe(error, name, idempotent=False)
-    gap = envelope_of(diagnosis, None)
-    return started[0].with_context(gap) if started else gap
 
 
 def _summary(gap: Envelope) -> str:

@@ -9,10 +9,9 @@ from typing import Any
 from .._base.json_values import encode, to_json
 from .._base.rows import Rule
 from .._base.truncation import fit_members
-from .._envelope.redact import redact
+from .._envelope.outgoing import redact_envelope, sending_rule
 from .._envelope.repair import amended, repair
 from .._envelope.roles import FIELDS, ROLE_OF, Envelope, respelled
-from .._envelope.validate import rule_for
 from .._tables.contract import POLICY, ROLES
 from .._tables.decisions import ROUTING_ROLES
 from .read import read
@@ -29,14 +28,19 @@ def dumps(envelope: object) -> str:
 
     It takes an envelope as a dict or a model, or a ToolFailure.
     """
-    whole: Envelope = to_json(as_envelope(envelope))
-    rule = _rule(whole)
-    whole = _ordered(redact(whole, rule))
-    text, room = encode(whole), POLICY["max_chars"]
-    while len(text) > POLICY["max_chars"] and room > 0:
-        text = encode(_ordered(_cut(whole, room, rule)))
-        room -= max(len(text) - POLICY["max_chars"], 16)  # Saying what was cut takes room too.
-    return text
+    return encode(fitted(redact_envelope(as_envelope(envelope)), POLICY["max_chars"]))
+
+
+def fitted(envelope: Envelope, budget: int) -> Envelope:
+    """An envelope in the order in which it is sent, and cut until its JSON is within a budget."""
+    whole, rule = _ordered(envelope), sending_rule(envelope)
+    sent, room = whole, budget
+    size = len(encode(sent))
+    while size > budget and room > 0:
+        sent = _ordered(_cut(whole, room, rule))
+        size = len(encode(sent))
+        room -= max(size - budget, 16)  # Saying what was cut takes room too.
+    return sent
 
 
 def as_envelope(value: object) -> Envelope:
@@ -48,21 +52,6 @@ def as_envelope(value: object) -> Envelope:
     if not isinstance(fields, dict) or respelled(fields).get(ROLES.get("flag")) is False:
         raise ValueError("this is not a failure, so it has no envelope")
     return repair(fields).envelope
-
-
-def _rule(envelope: Envelope) -> Rule:
-    """The envelope's rule, with the fields that route it pinned to their values."""
-    rule = rule_for(envelope.get(ROLES.get("code", "")))
-    present = [ROLES[role] for role in ROUTING_ROLES if ROLES.get(role) in envelope]
-    pinned = {
-        name: {"enum": [envelope[name]]} for name in present if len(str(envelope[name])) < 200
-    }
-    message = [ROLES["message"]] if ROLES["message"] in envelope else []
-    return {
-        **rule,
-        "properties": rule["properties"] | pinned,
-        "required": [*rule.get("required", ()), *pinned, *message],
-    }
 
 
 def _ordered(envelope: Envelope) -> Envelope:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
+from .._base.parse import json_or_text
 from .._base.rows import Rule
 from .._envelope.repair import repair
 from .._envelope.roles import FIELDS, Envelope, wire
@@ -68,14 +69,6 @@ def tool_result(
                 "content": [{"type": "text", "text": text}],
             }
     raise ValueError(f"no provider is named {provider!r}; choose from {get_args(Provider)}")
-
-
-def json_or_text(text: str) -> Any:
-    """JSON text as its value. A model may write text that is not JSON, which is kept as text."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
 
 
 def _plain(value: Any, rule: Rule) -> Any:

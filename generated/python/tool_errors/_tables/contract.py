@@ -4,15 +4,16 @@
 # ruff: noqa
 """The contract, as the tables that drive this package."""
 
+from .._base.matches import Match
 from .._base.rows import (
     Budgets,
     CatalogEntry,
     Category,
     FailureKind,
     Guard,
-    Match,
     ReportArgument,
     Rule,
+    Tool,
 )
 
 NAME: str = "tool_errors"
@@ -72,14 +73,17 @@ SUCCESS: Rule = {
 }
 
 CATEGORIES: dict[str, Category] = {
-    "transient": {"retryable": True, "recovery": "retry", "code": None},
-    "validation": {"retryable": False, "recovery": "revise", "code": None},
-    "business": {"retryable": False, "recovery": "reroute", "code": None},
-    "permission": {"retryable": False, "recovery": "escalate", "code": None},
-    "other": {"retryable": False, "recovery": "retry", "code": None},
+    "transient": {"retryable": True, "recovery": "retry", "code": None, "status": 503},
+    "validation": {"retryable": False, "recovery": "revise", "code": None, "status": 422},
+    "business": {"retryable": False, "recovery": "reroute", "code": None, "status": 409},
+    "permission": {"retryable": False, "recovery": "escalate", "code": None, "status": 403},
+    "other": {"retryable": False, "recovery": "retry", "code": None, "status": 500},
 }
 
-IDEMPOTENT: dict[str, bool | None] = {}
+TOOLS: dict[str, Tool] = {}
+
+# The declared tool for each of its names: its own, its aliases, and those that providers give it.
+TOOL_NAMES: dict[str, str] = {}
 
 GUARDS: list[Guard] = []
 
@@ -90,6 +94,8 @@ POLICY: Budgets = {
     "backoff_initial_ms": 200,
     "backoff_max_ms": 5000,
     "max_chars": 8000,
+    "pause_ms": 60000,
+    "undeclared": "safe",
 }
 
 # The category of whatever fits no other.

@@ -14,8 +14,57 @@ ROUTING_ROLES: list[str] = [
     "effect",
     "attempts",
     "retry_after_ms",
+    "retry_after_s",
     "code",
 ]
 
 # From the action that lets a caller do most on its own to the one that lets it do least.
 CAUTION: list[RecoveryAction] = ["retry", "revise", "reroute", "escalate"]
+
+# Why each decision is made. `{category}` stands for the failure's.
+REASONS: dict[str, str] = {
+    "worked": "The call worked.",
+    "category_escalates": "Failures of the category {category} are escalated.",
+    "reroute": "Take one of the alternatives.",
+    "no_alternative": "There is no alternative to take.",
+    "revise": "Correct the input; do not send it again unchanged.",
+    "revisions_spent": "The revisions are spent.",
+    "not_retryable": "The failure is not retryable.",
+    "not_safe": "The call may have taken effect, so a repeat is not safe.",
+    "attempts_spent": "The attempts are spent.",
+    "past_deadline": "The wait that was asked for is past the deadline.",
+    "retry": "The fault may pass.",
+}
+
+# Ends the message of a failure that is not safe to repeat.
+CHECK_FIRST: str = "The call may have taken effect: check the outcome before trying it again."
+
+# MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe.
+HINTS: dict[str, bool] = {
+    "readonly": True,
+    "idempotent": True,
+    "destructive": False,
+    "openworld": False,
+}
+
+# SDKs' exceptions that pause a run until someone has answered.
+PAUSE_SIGNALS: list[str] = [
+    "langgraph.GraphBubbleUp",
+    "mcp.UrlElicitationRequiredError",
+    "pydantic_ai.ApprovalRequired",
+    "pydantic_ai.CallDeferred",
+]
+
+# SDKs' other exceptions that steer a run, and are no failures of a tool.
+STOP_SIGNALS: list[str] = [
+    "agents.InputGuardrailTripwireTriggered",
+    "agents.OutputGuardrailTripwireTriggered",
+    "agents.ToolInputGuardrailTripwireTriggered",
+    "agents.ToolOutputGuardrailTripwireTriggered",
+    "celery.TaskPredicate",
+    "pydantic_ai.RunCancelled",
+    "pydantic_ai.SkipModelRequest",
+    "pydantic_ai.SkipToolExecution",
+    "pydantic_ai.SkipToolValidation",
+    "pydantic_ai.UsageLimitExceeded",
+]

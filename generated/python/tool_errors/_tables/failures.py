@@ -12,6 +12,7 @@ HTTP_STATUSES: dict[str, FailureKind] = {
     "423": "transient",
     "425": "transient",
     "429": "transient",
+    "449": "transient",
     "5": "transient",
     "4": "validation",
     "402": "business",
@@ -35,8 +36,17 @@ HTTP_STATUSES: dict[str, FailureKind] = {
     "526": "other",
 }
 
-HTTP_REFUSALS: list[int] = [501, 503, 505, 511, 529]
+# Statuses below 500 after which the request may have been carried out.
+UNSURE_STATUSES: list[int] = [408, 499]
 
+# Headlines that overrule a status, which is their first word.
+STATUS_PHRASES: dict[str, FailureKind] = {
+    "400 credit balance is too low": "business",
+    "403 rate limit exceeded": "transient",
+    "429 request too large": "validation",
+}
+
+# Codes in vendors' bodies, in lower case and without separators.
 VENDOR_CODES: dict[str, FailureKind] = {
     "ratelimitexceeded": "transient",
     "userratelimitexceeded": "transient",
@@ -45,7 +55,6 @@ VENDOR_CODES: dict[str, FailureKind] = {
     "ratelimit": "transient",
     "overloadederror": "transient",
     "locktimeout": "transient",
-    "idempotencykeyinuse": "transient",
     "mlimitexceeded": "transient",
     "throttling": "transient",
     "throttlingexception": "transient",
@@ -56,13 +65,19 @@ VENDOR_CODES: dict[str, FailureKind] = {
     "ec2throttledexception": "transient",
     "slowdown": "transient",
     "provisionedthroughputexceededexception": "transient",
-    "transactioninprogressexception": "transient",
     "requestlimitexceeded": "transient",
     "bandwidthlimitexceeded": "transient",
     "limitexceededexception": "transient",
+    "transactionconflictexception": "transient",
+    "replicatedwriteconflictexception": "transient",
+    "aborted": "transient",
+    "idempotencykeyinuse": "transient",
     "priorrequestnotcomplete": "transient",
+    "transactioninprogressexception": "transient",
     "requesttimeout": "transient",
     "requesttimeoutexception": "transient",
+    "internalserverexception": "transient",
+    "modelstreamerrorexception": "transient",
     "insufficientquota": "business",
     "creditbalanceexhausted": "business",
     "billinghardlimitreached": "business",
@@ -79,6 +94,7 @@ VENDOR_CODES: dict[str, FailureKind] = {
     "carderror": "business",
     "carddeclined": "business",
     "conditionalcheckfailedexception": "business",
+    "failedprecondition": "business",
     "accessdenied": "permission",
     "accessdeniedexception": "permission",
     "unauthorizedoperation": "permission",
@@ -96,9 +112,122 @@ VENDOR_CODES: dict[str, FailureKind] = {
     "unauthorizedclient": "permission",
 }
 
-VENDOR_CODE_KEYS: list[str] = ["code", "type", "error", "errorcode", "errcode", "reason"]
+# Those after which the request may have been carried out.
+UNSURE_CODES: list[str] = [
+    "aborted",
+    "idempotencykeyinuse",
+    "priorrequestnotcomplete",
+    "transactioninprogressexception",
+    "requesttimeout",
+    "requesttimeoutexception",
+    "internalserverexception",
+    "modelstreamerrorexception",
+]
 
-VENDOR_MESSAGE_KEYS: list[str] = ["message", "errordescription", "detail", "error", "title"]
+# Places in a body, as JSON pointers whose names have no case or separators.
+CODE_PLACES: list[str] = [
+    "/code",
+    "/type",
+    "/status",
+    "/error",
+    "/errorcode",
+    "/errcode",
+    "/detail/code",
+    "/detail/error",
+    "/error/code",
+    "/error/type",
+    "/error/status",
+    "/error/errorcode",
+    "/error/innererror/code",
+    "/error/errors/*/reason",
+    "/error/details/*/reason",
+    "/error/details/errorcode",
+    "/errors/*/code",
+    "/errors/*/type",
+    "/errors/*/reason",
+    "/errors/*/extensions/code",
+]
+
+HEADLINE_PLACES: list[str] = [
+    "/message",
+    "/error/message",
+    "/errormessage",
+    "/errordescription",
+    "/detail",
+    "/detail/message",
+    "/error",
+    "/title",
+]
+
+DELAY_PLACES: list[str] = ["/error/details/*/retrydelay", "/details/*/retrydelay"]
+
+PROBLEM_LISTS: list[str] = [
+    "/errors",
+    "/detail",
+    "/details",
+    "/message",
+    "/errormessages",
+    "/invalidparams",
+    "/invalidparameters",
+    "/issues",
+    "/violations",
+    "/fielderrors",
+    "/validationerrors",
+    "/error",
+    "/error/errors",
+    "/error/details",
+    "/error/issues",
+    "/error/details/*/fieldviolations",
+    "/details/errors",
+]
+
+PROBLEM_MAPS: list[str] = [
+    "/errors",
+    "/message",
+    "/fielderrors",
+    "/validationerrors",
+    "/modelstate",
+    "/error/errors",
+    "/error/fields",
+    "/error/fielderrors",
+    "/details/errors",
+    "/details/fielderrors",
+]
+
+# Places within one problem.
+FIELD_PLACES: list[str] = [
+    "/field",
+    "/loc",
+    "/path",
+    "/pointer",
+    "/source/pointer",
+    "/source/parameter",
+    "/instancepath",
+    "/propertypath",
+    "/param",
+    "/parameter",
+    "/property",
+    "/attribute",
+    "/name",
+    "/key",
+    "/target",
+    "/location",
+]
+
+REASON_PLACES: list[str] = [
+    "/message",
+    "/msg",
+    "/defaultmessage",
+    "/detail",
+    "/description",
+    "/reason",
+    "/issue",
+    "/title",
+    "/code",
+]
+
+# Names under which a problem repeats the caller's input.
+ECHO_KEYS: list[str] = ["input", "value", "received", "rejectedvalue", "attemptedvalue"]
 
 RATE_LIMIT_PHRASES: dict[str, int] = {"secondary rate limit": 60000, "abuse detection": 60000}
 
@@ -191,13 +320,38 @@ SQLITE_CODES: dict[str, FailureKind] = {
     "23": "permission",
 }
 
-JSONRPC_CODES: dict[str, FailureKind] = {
+# The error codes of JSON-RPC and MCP, by name.
+RPC_CODES: dict[str, int] = {
+    "parse_error": -32700,
+    "invalid_request": -32600,
+    "method_not_found": -32601,
+    "invalid_params": -32602,
+    "internal_error": -32603,
+    "connection_closed": -32000,
+    "request_timeout": -32001,
+    "resource_not_found": -32002,
+    "missing_capability": -32021,
+    "url_elicitation_required": -32042,
+    "request_timeout_in_mcp_1": 408,
+}
+
+RPC_KINDS: dict[str, FailureKind] = {
     "-32700": "validation",
     "-32600": "validation",
     "-32601": "validation",
     "-32602": "validation",
     "-32002": "validation",
 }
+
+# The codes and exceptions with which an MCP client says that no answer came.
+RPC_LOST: list[int] = [-32000, -32001, 408]
+
+LOST_EXCEPTIONS: list[str] = [
+    "mcp.ConnectionClosedError",
+    "mcp.RequestTimeoutError",
+    "anyio.BrokenResourceError",
+    "anyio.ClosedResourceError",
+]
 
 ERRNOS: dict[str, FailureKind] = {
     "ECONNREFUSED": "transient",
@@ -247,6 +401,7 @@ EXCEPTIONS: dict[str, FailureKind] = {
     "requests.Timeout": "transient",
     "requests.ConnectionError": "transient",
     "requests.ChunkedEncodingError": "transient",
+    "requests.RetryError": "transient",
     "urllib3.TimeoutError": "transient",
     "urllib3.ProtocolError": "transient",
     "aiohttp.ClientConnectionError": "transient",
@@ -256,6 +411,7 @@ EXCEPTIONS: dict[str, FailureKind] = {
     "botocore.IncompleteReadError": "transient",
     "openai.APIConnectionError": "transient",
     "anthropic.APIConnectionError": "transient",
+    "stripe.APIConnectionError": "transient",
     "builtins.FileNotFoundError": "validation",
     "builtins.IsADirectoryError": "validation",
     "builtins.NotADirectoryError": "validation",
@@ -274,10 +430,143 @@ EXCEPTIONS: dict[str, FailureKind] = {
     "requests.SSLError": "other",
     "aiohttp.ClientSSLError": "other",
     "botocore.SSLError": "other",
+    "aiohttp.ClientResponseError": "other",
 }
 
 PACKAGE_ALIASES: dict[str, str] = {
     "httpx2": "httpx",
     "httpcore2": "httpcore",
     "psycopg2": "psycopg",
+}
+
+# MySQL's own numbers, where its SQLSTATE says too little.
+MYSQL_CODES: dict[str, FailureKind] = {
+    "1040": "transient",
+    "1053": "transient",
+    "1203": "transient",
+    "1205": "transient",
+    "1213": "transient",
+    "2002": "transient",
+    "2003": "transient",
+    "2006": "transient",
+    "2013": "transient",
+    "1044": "permission",
+    "1045": "permission",
+    "1142": "permission",
+    "1143": "permission",
+    "1227": "permission",
+    "1290": "permission",
+    "1370": "permission",
+}
+
+# Patterns for the parts of a text, by name.
+PROSE_SYNTAX: dict[str, str] = {
+    "sdk_prefix": "^Error (?:executing|calling) tool [^\\n:]{1,200}(?:: |$)",
+    "later_sections": "\\n#{1,4} (?!Error|Result|Detail)[\\s\\S]*",
+    "member": '["\'](message|msg|detail|error|reason|code|type|status\\w{0,5})["\']: ?["\']?',
+    "speech": '\\b(stderr: |(?!Key)\\w*(?:Error|Exception)\\(|(?:Client|Server) error )["\']',
+    "quotation": '(^|[ \\t\\n(\\[{=:,])(?:"[^"\\n]*"|\'[^\\n]{0,500}?\'(?!\\w)|`[^`\\n]*`|\\u201c[^\\u201d\\n]*\\u201d|\\u2018[^\\u2019\\n]*\\u2019)',
+    "token": '[^ \\t\\r\\n"\'()\\[\\]{}<>,;]*[^ \\t\\r\\n"\'()\\[\\]{}<>,;.:]|[.:]+',
+    "path": "^(?!i/o$|HTTP/\\d|net/http$).*(?:[/\\\\]|\\w\\.[a-z][a-z\\d]{0,4}$)",
+    "failure_name": "\\b(?:[A-Za-z]+(?:Error|Exception)\\b|[A-Z]+(?:_[A-Z]+)+\\b|(?:[Ee]rror: |code: |code = |type: |reason: |occurred \\()(?!code\\b)\\w+)|(?:^|: )[a-z]+(?:_[a-z]+)+$",
+    "rpc_code": "(?:error|code)\\W{1,3}(-32\\d\\d\\d)",
+    "sqlstate": "sql ?state\\W{1,3}([\\da-z]{2}[\\dp]\\d\\d)",
+    "wait": "(?:retry|try again)[ -](?:after|in):? (\\d{1,9}(?:\\.\\d{1,9})?) ?(ms|milli|min|h)?\\w*",
+}
+
+# The units of a wait in prose, other than seconds.
+UNITS_MS: dict[str, int] = {"ms": 1, "milli": 1, "min": 60000, "h": 3600000}
+
+# Patterns that show that a tool itself is broken.
+PROSE_FAULTS: list[str] = [
+    "output validation|structured content|tool has an output schema",
+    "cannot (?:read|set|destructure) propert\\w+|is not (?:a function|iterable)",
+    "object has no attribute|object is not (?:callable|subscriptable)|nil pointer dereference",
+    "no module named|cannot find module|command not found|spawn \\S+ enoent",
+    "executable (?:file )?(?:not found|does(?: not|n't) exist)|is not installed",
+    "certificate (?:verify|has expired|signed by)|self.signed cert\\w*|no such host",
+]
+
+# Patterns for what SDKs and validators say when they refuse a call.
+PROSE_REPORTS: list[str] = [
+    "validation errors?|invalid (?:arguments?|params|parameters?|input)",
+    "unknown tool|no such tool|tool \\S+ not found",
+    "is a required property|is not of type|is not one of|additional properties",
+    "must have required property|missing propert(?:y|ies)|cannot unmarshal",
+    "expected (?:string|number|integer|boolean|array|object|list), (?:received|got)|(?:must|should) be (?:an? |of type )?(?:string|number|integer|boolean|array|object|list)",
+]
+
+# Patterns whose group 1 is an HTTP status.
+PROSE_STATUSES: list[str] = [
+    "(?:https?(?:/[\\d.]+)?|http ?error|status(?:[ _]?code)?|code|error)\\W{1,4}([45]\\d\\d)(?![.,-]\\d| (?:is |must|ms|bytes|char|item|line|record|result|row))",
+    "(?:returned|responded|answered|failed|response)(?: with)?\\W{1,4}([45]\\d\\d)(?![.,-]\\d| (?:is |must|ms|bytes|char|item|line|record|result|row))",
+    "(?:get|post|put|patch|delete) _\\W{1,3}([45]\\d\\d)(?![.,-]\\d| (?:is |must|ms|bytes|char|item|line|record|result|row))",
+    "([45]\\d\\d)\\W{1,3}(?:client error|server error|bad request|unauthorized|payment required|forbidden|not found|method not allowed|request timeout|conflict|gone|unprocessable|too many requests|internal server error|bad gateway|service unavailable|gateway time)\\w*",
+]
+
+# Statuses that are used for several things, with the kinds that a phrase may turn them into.
+VAGUE_STATUSES: dict[str, list[FailureKind]] = {
+    "400": ["business", "permission"],
+    "403": ["transient", "business"],
+    "405": ["business"],
+    "422": ["business"],
+    "429": ["business"],
+}
+
+# Patterns for stock phrases. The one that comes first in a text decides.
+PROSE_PHRASES: dict[str, FailureKind] = {
+    "(?:(?:permission|access)(?: \\w+){0,3} denied|forbidden)(?![^\\n]{0,60}rate limit)": "permission",
+    "command denied|permission error|(?:is|was) blocked|blocked by": "permission",
+    "unauthori[sz]ed|unauthenticated|not (?:authori[sz]ed|authenticated|authed|logged in)": "permission",
+    "auth(?:entication|orization)? (?:failed|failure|error|required|is required)": "permission",
+    "requires? auth\\w*|login (?:failed|required)|must (?:be logged in|be owner|have admin)": "permission",
+    "(?:invalid|bad|wrong|incorrect|missing|expired|no)(?: or \\w+)? (?:credentials?|password|api[ _]?key|(?:access|auth|api|bearer|refresh)[ _]token)": "permission",
+    "(?:credentials?|password|api[ _]?key|(?:access|auth|api|bearer|refresh)[ _]token)[^.:;\\n]{0,40}(?:invalid|not valid|incorrect|missing|required|not set|not found)": "permission",
+    "(?:invalid|expired)(?: or \\w+)? (?:token|auth\\w*)|(?:token|key) \\w* ?(?:expired|revoked)": "permission",
+    "(?:insufficient|missing|no) (?:permissions?|privileges?|scopes?|access)": "permission",
+    "(?:do|does)(?: not|n't) have[^.:;\\n]{0,40}(?:permissions?|access|rights)|not accessible by": "permission",
+    "not permitted|read.?only (?:mode|transaction|database|file system|access)": "permission",
+    "(?:outside|not in|not within|escapes)(?: of)?(?: the)? (?:allow|permit|sandbox|work)\\w*": "permission",
+    "account (?:is )?(?:inactive|suspended|disabled|locked)": "permission",
+    "timed out|timeout (?:error|exception|expired|after|while|waiting|occurred)": "transient",
+    "timeout(?: of)?(?: \\d+ ?m?s)? exceeded|deadline exceeded": "transient",
+    "(?:connect|connection|read|request|gateway|i/o|statement|lock|wait) timeout(?! must)": "transient",
+    "connection (?:was |is )?(?:refused|reset|closed|lost|aborted|terminated)|broken pipe": "transient",
+    "socket hang up|disconnected|closed the connection|(?:network|host) (?:is )?unreachable": "transient",
+    "no route to host|temporar(?:y failure|ily)|fetch failed|empty response|eof$": "transient",
+    "rate.?limit(?:ed|ing| error|[^.:;\\n]{0,40}(?:exceeded|reached))|secondary rate limit|throttl\\w+": "transient",
+    "too many (?:requests|connections|clients|open files)|overloaded": "transient",
+    "service (?:is )?unavailable|bad gateway|internal server error|system is starting up": "transient",
+    "(?:database|table|file) is locked|deadlock|could not serialize|(?:is|resource) busy": "transient",
+    "(?:cannot|can't|could(?: not|n't)|unable to|failed to) (?:acquire|obtain|get|set)[^.:;\\n]{0,40}lock|another \\w* ?process": "transient",
+    "already (?!been closed)\\w+|name taken|duplicate (?:key|entry|name|value)": "business",
+    "constraint (?:failed|violat\\w+|error)|violat\\w+[ \\w-]{0,30} constraint": "business",
+    "conflicts?|precondition|not mergeable|non.fast.forward|would be overwritten": "business",
+    "quota (?:exceeded|exhausted)|(?:insufficient|exceeded your current) (?:quota|funds)": "business",
+    "(?:credit|insufficient) balance|payment required|declined": "business",
+    "nothing to commit|no changes|(?:directory|is) not empty|archived|protected branch": "business",
+    "(?:has been|was) (?:modified|changed)": "business",
+    "depends? on it|still referenced|can only be \\w+ (?:when|while|after|once)": "business",
+    "not found|no such|(?:does|do|did)(?: not|n't) (?:exist|match|resolve)|(?:cannot|can't|could(?: not|n't)|unable to|failed to) find": "validation",
+    "invalid(?! response| state)|not (?:an? )?valid|malformed|illegal|unrecogni[sz]ed": "validation",
+    "unknown (?!error|exception|reason|failure|state|host)\\w+|unsupported|ambiguous": "validation",
+    "syntax error|pars(?:e|er|ing) error|(?:cannot|can't|could(?: not|n't)|unable to|failed to) (?:parse|convert)|unexpected token": "validation",
+    "missing required|(?:is|are) (?:required|missing)|required (?:argument|param|field)\\w*": "validation",
+    "out of (?:range|bounds)|too (?:long|short|large|small|big)|division by zero": "validation",
+    "is (?:not )?a directory|not a (?:directory|file)|bad request|method not allowed": "validation",
+    "both _ and _|mutually exclusive|cannot (?:contain|be (?:empty|blank|null|negative))": "validation",
+}
+
+# Vaguer words, which count only where there is no phrase.
+PROSE_HINTS: dict[str, FailureKind] = {
+    "not allowed|denied|disallowed|restricted|read.?only|is disabled|not a member": "permission",
+    "(?:cannot|can't|could(?: not|n't)|unable to|failed to) (?:connect|reach)|(?:connect|connection|network) (?:error|fail|issue)\\w*": "transient",
+    "connection attempts? failed|terminating connection|(?:cannot|can't|could(?: not|n't)|unable to|failed to) get a connection": "transient",
+    "timeout(?! \\w)|try again (?:later|in)|retry (?:later|after)|unavailable|rate limit": "transient",
+    "server error|error on the server|server (?:is|was) (?:\\w+ )?unable": "transient",
+    "file exists|no (?:open|active) \\w+|no \\w+ is (?:open|active)|first(?=\\.)": "business",
+    "must|should (?:be|have)|expect(?:ed|ing)|required|missing|mismatch|exceeds?|wrong \\w+": "validation",
+    "no\\b[^.:;\\n]{0,40} (?:found|named|provided|specified|given|_)|not supported|has no \\w+": "validation",
+    "only[^.:;\\n]{0,40} (?:allowed|supported|accepted)|is not (?:an?|defined)|validati(?:on|ng)": "validation",
+    "value error|(?:specify|provide) an?|(?:allowed|valid|supported) \\w+(?=:| are)": "validation",
 }

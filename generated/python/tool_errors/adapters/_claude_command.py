@@ -2,20 +2,24 @@
 # fmt: off
 # isort: skip_file
 # ruff: noqa
-"""The command hook, and the commands that set it up and lift its blocks."""
+"""The command hook, and the commands that set it up and lift its refusals.
+
+Most events concern a conversation in which nothing has failed. They are answered before the
+rest of the runtime is imported.
+"""
 
 import json
-import os
 import sys
 from typing import Any
 
-from . import _claude_state as store
-from ._claude_events import EVENTS, MATCHER, breakdown, denial, guarded_tool, outcome
+from .._envelope.guarded import is_guarded
+from .._envelope.tools import possible_names
+from .._recovery.state import State
+from ._claude_events import BLOCK, EVENTS, MODULE, breakdown, denial, outcome, tool_of
+from ._claude_state import FileStore
 
-_MODULE = f"{__package__}.claude"
-_BLOCK = 2  # Claude lets a call run after any other exit status.
 _USAGE = f"""\
-usage: python -m {_MODULE} [settings | reset [SESSION_ID]]
+usage: python -m {MODULE} [settings | reset [SESSION_ID]]
 
   (nothing)  Answer the hook event on standard input.
   settings   Print the hooks to add to Claude Code's settings.
@@ -25,71 +29,75 @@ usage: python -m {_MODULE} [settings | reset [SESSION_ID]]
 
 def main(arguments: list[str]) -> int:
     """Runs a command, and gives its exit status."""
+    store = FileStore()
     try:
         match arguments:
             case []:
-                if MATCHER and (answer := _answer(json.loads(sys.stdin.buffer.read()))):
+                if answer := _answer(json.loads(sys.stdin.buffer.read()), store):
                     print(json.dumps(answer))
             case ["settings"]:
-                print(json.dumps(_settings(), indent=2))
-            case ["reset"] | ["reset", _]:
-                count = store.forget(arguments[1] if arguments[1:] else None)
-                print(f"Conversations reset: {count}")
+                from ._claude_settings import settings
+
+                print(json.dumps(settings(), indent=2))
+            case ["reset"]:
+                print(f"Conversations reset: {store.remove(None)}")
+            case ["reset", session]:
+                print(f"Conversations reset: {store.remove(session)}")
             case ["-h" | "--help"]:
                 print(_USAGE)
             case _:
                 print(_USAGE, file=sys.stderr)
                 return 2
     except Exception as error:
-        print(f"{_MODULE} failed: {type(error).__name__}: {error}", file=sys.stderr)
-        return _BLOCK
+        print(f"{MODULE} failed: {type(error).__name__}: {error}", file=sys.stderr)
+        return BLOCK
     return 0
 
 
-def _answer(event: dict[str, Any]) -> dict[str, Any] | None:
-    tool = guarded_tool(event)
-    if tool is None:
+def _answer(event: dict[str, Any], store: FileStore) -> dict[str, Any] | None:
+    if event["hook_event_name"] not in EVENTS:
         return None
-    session = event["session_id"]
-    if event["hook_event_name"] != "PreToolUse":
-        store.change(session, lambda state: _record(state, tool, event))
-        return None
+    tool = tool_of(event)
     try:
-        reason = _refusal(store.load(session), tool)
+        if event["hook_event_name"] != "PreToolUse":
+            _record(event, tool, store)
+            return None
+        reason = _refusal(store.load(event["session_id"]), tool, event.get("tool_input"))
     except Exception as error:
+        if not is_guarded(tool):
+            return None
+        if event["hook_event_name"] != "PreToolUse":
+            raise
         reason = breakdown(tool, error)
     if reason is None:
         return None
-    reset = _command("reset", session, ERRCONTRACT_STATE_DIR=store.home())
-    return denial(reason) | {"systemMessage": f"{tool} is blocked. To lift that, run: {reset}"}
+    from ._claude_settings import command_line
+
+    reset = command_line("reset", event["session_id"], ERRCONTRACT_STATE_DIR=store.home)
+    notice = f"{tool} was refused. To lift that, run: {reset}"
+    return denial(reason) | {"systemMessage": notice}
 
 
-def _record(state: dict[str, Any], tool: str, event: dict[str, Any]) -> None:
-    from .._recovery.memory import remember
-
-    remember(state, tool, outcome(event, tool))
-
-
-def _refusal(state: dict[str, Any], tool: str) -> str | None:
+def _refusal(state: State, tool: str, arguments: object) -> str | None:
     if tool not in state:
         return None
-    from .._recovery.memory import refusal
+    from .._recovery.refusals import refusal
     from .._results.dumps import dumps
 
-    envelope = refusal(state, tool)
+    envelope = refusal(state, tool, arguments)
     return None if envelope is None else dumps(envelope)
 
 
-def _settings() -> dict[str, Any]:
-    """The hooks. The shell blocks a guarded call even if Python cannot start."""
-    hook = {"type": "command", "command": f"{_command()} || exit {_BLOCK}"}
-    return {"hooks": {name: [{"matcher": MATCHER, "hooks": [hook]}] for name in EVENTS if MATCHER}}
+def _record(event: dict[str, Any], tool: str, store: FileStore) -> None:
+    session = event["session_id"]
 
+    def note(state: State) -> None:
+        from .._recovery.remember import remember
 
-def _command(*arguments: str, **variables: str) -> str:
-    """A shell command that runs this module from any folder, and imports nothing from there."""
-    import shlex
+        if reading := outcome(event):
+            remember(state, tool, reading, event.get("tool_input"))
 
-    variables["PYTHONPATH"] = os.path.abspath(__file__).rsplit(os.sep, _MODULE.count(".") + 1)[0]
-    assigned = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
-    return " ".join([*assigned, shlex.join([sys.executable, "-P", "-m", _MODULE, *arguments])])
+    # Any success may lift a hold, but only some tools may return an envelope that starts one.
+    may_start = is_guarded(tool) or possible_names(tool) or tool.startswith("mcp__")
+    if may_start or store.load(session):
+        store.change(session, note)

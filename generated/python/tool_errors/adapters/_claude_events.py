@@ -6,53 +6,50 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
-from .._tables.contract import GUARDS, IDEMPOTENT
+from .._envelope.guarded import is_guarded
+from .._envelope.tools import canonical_name, possible_names
+
+if TYPE_CHECKING:
+    from .._results.read import Reading
 
 EVENTS: Final = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-
-_GUARDED = {guard["tool"] for guard in GUARDS}
-"""The tools that guards name. None stands for a guard on every tool."""
-
-
-def _as_claude_spells(name: str) -> str:
-    return re.sub("[./]", "_", name)
+MODULE = f"{__package__}.claude"
+BLOCK = 2
+"""The command hook's exit status that stops a call. Claude lets it run after any other."""
 
 
-def _matcher() -> str | None:
-    if None in _GUARDED:
-        return ".*"
-    names = "|".join(sorted(_as_claude_spells(name) for name in _GUARDED if name))
-    return f"^(mcp__.+__)?({names})$" if names else None
+def tool_of(event: Mapping[str, Any]) -> str:
+    """The name by which the guards know an event's tool."""
+    called = event["tool_name"]
+    if called.startswith("mcp__"):
+        # A server's own name may hold `__`, and must not hide a block that its tool has.
+        for name in possible_names(called):
+            if called.endswith(f"__{as_claude_spells(name)}") and is_guarded(name):
+                return name
+    return canonical_name(called)
 
 
-MATCHER = _matcher()
-"""Selects the guarded tools, on any MCP server. None if the spec has no guards."""
+def as_claude_spells(name: str) -> str:
+    """A tool's name as it stands in an event."""
+    return re.sub("[^A-Za-z0-9_-]", "_", name)
 
 
-def guarded_tool(event: Mapping[str, Any]) -> str | None:
-    """The spec's name for an event's tool, or None if no guard concerns the event."""
-    if event["hook_event_name"] not in EVENTS:
-        return None
-    called = _as_claude_spells(event["tool_name"])
-    for tool in sorted(
-        IDEMPOTENT if None in _GUARDED else filter(None, _GUARDED), key=len, reverse=True
-    ):
-        name = _as_claude_spells(tool)
-        if called == name or (called.startswith("mcp__") and called.endswith(f"__{name}")):
-            return str(tool)
-    return called if None in _GUARDED else None
-
-
-def outcome(event: Mapping[str, Any], tool: str) -> object:
-    """The result of a finished call, as `read` takes it."""
+def outcome(event: Mapping[str, Any]) -> "Reading | None":
+    """The result of a finished call, or None if it counts as neither failure nor success."""
     from .._envelope.unwrap import unwrap
+    from .._results.read import read
 
-    failed = event["hook_event_name"] == "PostToolUseFailure"
+    if event.get("is_interrupt"):
+        return None
+    tool, failed = tool_of(event), event["hook_event_name"] == "PostToolUseFailure"
     result = {"isError": True, "error": event["error"]} if failed else event["tool_response"]
+    reading = read(result, tool=tool)
     # Only envelopes count against a tool that the spec does not know: a shell fails all the time.
-    return result if tool in IDEMPOTENT or unwrap(result).structured else None
+    if reading.error is None or possible_names(tool) or unwrap(result).structured:
+        return reading
+    return None
 
 
 def denial(reason: str) -> dict[str, Any]:

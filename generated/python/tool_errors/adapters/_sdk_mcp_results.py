@@ -2,31 +2,43 @@
 # fmt: off
 # isort: skip_file
 # ruff: noqa
-"""A failure as an MCP result, and back, whichever SDK carries it."""
+"""A failure as the result of an MCP tool call, whichever SDK carries it."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from .._classify.lost_answers import answer_was_lost, rpc_code
-from .._envelope.repair import amended
 from .._envelope.roles import FIELDS
 from .._envelope.validate import validate
 from .._failures.failure import ToolFailure
-from .._recovery.call import Call
-
-_T = TypeVar("_T")
-_URL_ELICITATION_REQUIRED = -32042
 
 
-def error_result(failure: ToolFailure, output_schema: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The wire form. A client that checks `structuredContent` would throw at one that misfits."""
+class ErrorResult(NamedTuple):
+    """A failure in the wire form. `attachments` are its other blocks, such as images."""
+
+    text: str
+    structured: dict[str, Any] | None
+    attachments: list[Any]
+
+    def as_fields(self) -> dict[str, Any]:
+        """The fields of a `CallToolResult`, in any version of the SDK."""
+        content = [{"type": "text", "text": self.text}, *self.attachments]
+        structured = {} if self.structured is None else {"structuredContent": self.structured}
+        return {"isError": True, "content": content, **structured}
+
+
+def error_result(
+    failure: ToolFailure, output_schema: Mapping[str, Any] | None, returned: object = None
+) -> ErrorResult:
+    """The result for a failure. `returned` is the tool's own result, if it gave one."""
     text = str(failure)
-    result = {"isError": True, "content": [{"type": "text", "text": text}]}
     envelope = json.loads(text)
-    if output_schema is None or (_is_widened(output_schema) and not validate(envelope)):
-        result["structuredContent"] = envelope
-    return result
+    # A client that checks `structuredContent` would throw at one that misfits the schema.
+    fits = output_schema is None or (_is_widened(output_schema) and not validate(envelope))
+    blocks = getattr(returned, "content", None)
+    blocks = blocks if isinstance(blocks, list) else []
+    attachments = [each for each in blocks if getattr(each, "type", "text") != "text"]
+    return ErrorResult(text, envelope if fits else None, attachments)
 
 
 def _is_widened(schema: Mapping[str, Any]) -> bool:
@@ -42,24 +54,8 @@ def _is_widened(schema: Mapping[str, Any]) -> bool:
     )
 
 
-async def request(
-    tool: str, arguments: object, idempotent: bool | None, send: Callable[[], Awaitable[_T]]
-) -> _T:
-    """A client's call with recovery. Once an answer has been lost, the effect is unknown."""
-    raised: list[Exception] = []
-
-    async def attempt() -> _T:
-        try:
-            return await send()
-        except Exception as error:
-            raised.append(error)
-            raise
-
-    try:
-        return await Call(tool, arguments, idempotent).run_async(attempt)
-    except ToolFailure as failure:
-        if raised and rpc_code(raised[-1]) == _URL_ELICITATION_REQUIRED:
-            raise raised[-1] from None  # A request to the user, which the caller must answer.
-        if any(map(answer_was_lost, raised)):
-            failure.envelope = amended(failure.envelope, effect="unknown")
-        raise
+def refused_input(result: Any) -> str | None:
+    """The text with which the low-level server of mcp 1.x refused a call's arguments, or None."""
+    blocks = result.content if getattr(result, "isError", False) else ()
+    text = getattr(blocks[0], "text", "") if blocks else ""
+    return text if text.startswith("Input validation error: ") else None

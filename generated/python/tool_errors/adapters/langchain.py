@@ -4,28 +4,38 @@
 # ruff: noqa
 """Puts the tools of a LangChain agent, or of a LangGraph `ToolNode`, on the contract."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Annotated, Any, NotRequired
+from ._sdk_versions import too_old
 
-from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallRequest
+if _problem := too_old("langchain"):
+    raise ImportError(_problem)
+
+import re
+import uuid
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired
+
+from langchain.agents.middleware import AgentMiddleware, AgentState
 from langchain.agents.middleware.types import PrivateStateAttr
-from langchain.messages import ToolMessage
-from langchain.tools import BaseTool, ToolException
-from langgraph.errors import GraphBubbleUp
-from langgraph.prebuilt.tool_node import ToolInvocationError
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.tools import BaseTool, ToolException
 from langgraph.types import Command
 from pydantic import BaseModel, ValidationError
 
 from .._failures.failure import ToolFailure
-from .._recovery.call import Call, is_idempotent
+from .._recovery.call import Call
 from .._recovery.memory import GuardMemory
+from ._langchain_internals import is_resumed
 from ._sdk_failures import bad_arguments, bad_input, declared
+
+if TYPE_CHECKING:
+    from langchain.agents.middleware import ToolCallRequest
 
 __all__ = ["ContractMiddleware"]
 
 _Result = ToolMessage | Command[Any]
-# The only ValidationError that a ToolNode lets out is for a bad answer to an interrupt.
-_SIGNALS = (GraphBubbleUp, ValidationError)
+# The key of a conversation's name, in the agent's state and in each failure's `response_metadata`.
+_CONVERSATION = "contract_conversation"
+_NO_ANSWER = r"MCP tool '.*' (timed out|failed with \w+\. The server may be unavailable)"
 
 
 class _State(AgentState[Any]):
@@ -37,84 +47,125 @@ class ContractMiddleware(AgentMiddleware[_State, Any]):
 
         create_agent(model, tools, middleware=[ContractMiddleware()])
 
-    A conversation is a `thread_id`, or else the messages that share a first one.
+    A conversation is a `thread_id`, or else one run and the runs that continue its messages.
     """
 
     state_schema = _State
 
     def __init__(self, memory: GuardMemory | None = None) -> None:
-        self.memory = memory or GuardMemory()
+        self.memory = GuardMemory() if memory is None else memory
 
     def before_agent(self, state: _State, runtime: Any) -> dict[str, Any]:
-        # Noted now, as summarizing may later remove the first message.
-        return {"contract_conversation": _conversation(state)}
+        # Noted now, as summarizing may later remove the messages that hold it.
+        return {_CONVERSATION: _known_conversation(state) or uuid.uuid4().hex}
 
     def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Result]
+        self, request: "ToolCallRequest", handler: Callable[["ToolCallRequest"], _Result]
     ) -> _Result:
+        conversation = _conversation(request)
+        call = self._call(request, conversation)
         try:
-            return self._call(request).run(lambda: _checked(request, handler(request)))
+            return call.run(lambda: _checked(request, handler(request)))
         except ToolFailure as failure:
-            return _message(request, failure)
+            return _message(request, failure, conversation)
 
     async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_Result]]
+        self, request: "ToolCallRequest", handler: Callable[["ToolCallRequest"], Awaitable[_Result]]
     ) -> _Result:
         async def attempt() -> _Result:
             return _checked(request, await handler(request))
 
+        conversation = _conversation(request)
         try:
-            return await self._call(request).run_async(attempt)
+            return await self._call(request, conversation).run_async(attempt)
         except ToolFailure as failure:
-            return _message(request, failure)
+            return _message(request, failure, conversation)
 
-    def _call(self, request: ToolCallRequest) -> Call:
-        name = request.tool_call["name"]
-        thread = request.runtime.config.get("configurable", {}).get("thread_id")
-        metadata = (request.tool and request.tool.metadata) or {}
-        return Call(
-            name,
+    def _call(self, request: "ToolCallRequest", conversation: str) -> Call:
+        resumed = is_resumed(request.runtime.config)
+        call = Call(
+            request.tool_call["name"],
             request.tool_call["args"],
-            is_idempotent(name, metadata.get("mcp", {}).get("tool", {}).get("annotations")),
+            hints=_hints(request.tool),
             meaning=lambda error: _meaning(request, error),
-            passes=_SIGNALS,
+            # The only ValidationError that a ToolNode lets out is for a bad answer to an interrupt.
+            passes=(ValidationError,) if resumed else (),
             memory=self.memory,
-            conversation=_conversation(request.state) if thread is None else str(thread),
+            conversation=conversation,
         )
+        if resumed:
+            call.asked_user()
+        return call
 
 
-def _conversation(state: Any) -> str:
-    if isinstance(state, Mapping) and "contract_conversation" in state:
-        return str(state["contract_conversation"])
+def _hints(tool: BaseTool | None) -> object:
+    """An MCP tool's hints: `langchain.mcp` nests them, langchain-mcp-adapters lays them flat."""
+    metadata = (tool and tool.metadata) or {}
+    match metadata:
+        case {"mcp": {"tool": {"annotations": Mapping() as hints}}}:
+            return hints
+    return {key: value for key, value in metadata.items() if str(key).lower().endswith("hint")}
+
+
+def _conversation(request: "ToolCallRequest") -> str:
+    thread = request.runtime.config.get("configurable", {}).get("thread_id")
+    if thread is not None:
+        return str(thread)
+    if known := _known_conversation(request.state):
+        return known
+    # A bare ToolNode, before the first failure. Calls in parallel share the message that asked.
+    asked = (each for each in reversed(_messages(request.state)) if isinstance(each, AIMessage))
+    return next((each.id for each in asked), None) or uuid.uuid4().hex
+
+
+def _known_conversation(state: Any) -> str | None:
+    """The name that this history was given. A message's id would not do: users share constants."""
+    if isinstance(state, Mapping) and _CONVERSATION in state:
+        return str(state[_CONVERSATION])
+    answers = (each for each in _messages(state) if isinstance(each, ToolMessage))
+    names = (each.response_metadata.get(_CONVERSATION) for each in answers)
+    return next(filter(None, names), None)
+
+
+def _messages(state: Any) -> list[Any]:
     held = (
         state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", state)
     )
-    return str(getattr(held[0], "id", "")) if isinstance(held, list) and held else ""
+    return held if isinstance(held, list) else []
 
 
-def _message(request: ToolCallRequest, failure: ToolFailure) -> ToolMessage:
-    call = request.tool_call
-    return ToolMessage(str(failure), name=call["name"], tool_call_id=call["id"], status="error")
+def _message(request: "ToolCallRequest", failure: ToolFailure, conversation: str) -> ToolMessage:
+    return ToolMessage(
+        str(failure),
+        name=request.tool_call["name"],
+        tool_call_id=request.tool_call["id"],
+        status="error",
+        response_metadata={_CONVERSATION: conversation},
+    )
 
 
-def _checked(request: ToolCallRequest, result: _Result) -> _Result:
-    """Raises the failures that the ToolNode has already turned into prose."""
+def _checked(request: "ToolCallRequest", result: _Result) -> _Result:
+    """Raises the failures that LangChain has already turned into prose."""
     if isinstance(result, ToolMessage) and result.status == "error":
         name = request.tool_call["name"]
         if result.text.startswith(f"Error: {name} is not a valid tool"):
             raise bad_input(result.text, "none")
         if result.text.startswith(f"Error invoking tool '{name}'"):
             raise _invalid(request, result.text)
+        if re.match(_NO_ANSWER, result.text):
+            raise ConnectionError(result.text)
     return result
 
 
-def _meaning(request: ToolCallRequest, error: Exception) -> Exception | None:
-    if isinstance(error, ToolInvocationError):
-        return _invalid(request, error.message)
-    return declared(error, request.tool_call["name"]) if isinstance(error, ToolException) else None
+def _meaning(request: "ToolCallRequest", error: Exception) -> Exception | None:
+    if not isinstance(error, ToolException):
+        return None
+    if type(error).__name__ == "ToolInvocationError":  # It has moved between packages.
+        return _invalid(request, str(error))
+    return declared(error, request.tool_call["name"])
 
 
-def _invalid(request: ToolCallRequest, text: str) -> Exception:
+def _invalid(request: "ToolCallRequest", text: str) -> Exception:
     """LangGraph blames the arguments for any ValidationError, even one from inside the tool."""
     problems = _problems(request.tool, request.tool_call["args"]) if request.tool else []
     return bad_arguments(problems) if problems else ValueError(text)

@@ -4,37 +4,51 @@
 # ruff: noqa
 """Puts servers and clients of the official MCP SDK, 2.x or 1.x, on the contract."""
 
-from functools import partial
+from ._sdk_versions import too_old
+
+if _problem := too_old("mcp"):
+    raise ImportError(_problem)
+
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from mcp.shared import exceptions
+from mcp.server.lowlevel import Server
 from mcp.types import CallToolResult
-from pydantic import ValidationError
 
-from .._classify.libraries import class_names
-from .._failures.failure import ToolFailure
-from .._recovery.call import Call, is_idempotent
-from ._sdk_failures import bad_arguments, declared, raised_by
-from ._sdk_mcp_results import error_result, request
+from .._recovery.memory import GuardMemory
+from ._mcp_high_level import Dispatcher
+from ._mcp_internals import tool_manager
+from ._mcp_low_level import cover
+from ._mcp_versions import SHOWS_TRANSPORT
+from ._sdk_mcp_client import request
+from ._sdk_mcp_server import Conversation, Service
 
 __all__ = ["call_tool", "install"]
 
-# What the SDK itself sends as a protocol error: 1.x has no MCPError, and sends only the other.
-_PROTOCOL = (getattr(exceptions, "MCPError", exceptions.UrlElicitationRequiredError),)
-_FOR_THE_MODEL = frozenset({"mcp.ToolError", "mcp.ResourceError"})
+_services: WeakKeyDictionary[Any, Service] = WeakKeyDictionary()
 
 
-def install(server: Any) -> None:
+def install(
+    server: Any, *, memory: GuardMemory | None = None, conversation: Conversation | None = None
+) -> None:
     """Makes every failure of a server's tools an error result that holds an envelope.
 
-    The server is an `MCPServer`, or the `FastMCP` of 1.x. Tools may be added before or after.
+    The server is an `MCPServer`, the `FastMCP` of 1.x, or a low-level `Server`. Tools may be added
+    before or after. With a `memory` it enforces the guards. `conversation` takes the context that
+    a tool would get and names the caller; over HTTP, a `memory` needs it.
     """
-    # Both versions call through here, while they still have the exception and the raw result.
-    manager = getattr(server, "_tool_manager", None)
-    if manager is None:
-        raise TypeError(f"install() takes an MCPServer or mcp's FastMCP, not {type(server)}")
-    if not isinstance(manager.call_tool, _Dispatcher):
-        manager.call_tool = _Dispatcher(manager)
+    manager = tool_manager(server)
+    if manager is None and not isinstance(server, Server):
+        raise TypeError(f"install() takes mcp's MCPServer, FastMCP or Server, not {type(server)}")
+    if memory is not None and conversation is None and not SHOWS_TRANSPORT:
+        raise TypeError("Before mcp 1.10, install(server, memory=...) also needs conversation=...")
+    if server not in _services:
+        service = _services[server] = Service()
+        if manager is not None:
+            manager.call_tool = Dispatcher(manager, service)
+        else:
+            cover(server, service)
+    _services[server].guard(memory, conversation)
 
 
 async def call_tool(
@@ -49,44 +63,11 @@ async def call_tool(
 
     `idempotent` overrules the spec. The options go to the client's own `call_tool`.
     """
-    send = partial(client.call_tool, name, arguments, **options)
-    result: CallToolResult = await request(name, arguments or {}, idempotent, send)
+
+    def send(on_progress: Any) -> Any:
+        progress = {"progress_callback": on_progress} if on_progress else {}
+        return client.call_tool(name, arguments, **options | progress)
+
+    on_progress = options.get("progress_callback")
+    result: CallToolResult = await request(client, name, arguments, idempotent, send, on_progress)
     return result
-
-
-class _Dispatcher:
-    def __init__(self, manager: Any) -> None:
-        self._find, self._call = manager.get_tool, manager.call_tool
-
-    async def __call__(
-        self,
-        name: str,
-        arguments: dict[str, Any],
-        context: Any = None,
-        convert_result: bool = False,
-    ) -> Any:
-        tool = self._find(name)
-        if tool is None:
-            return await self._call(name, arguments, context, convert_result)
-        idempotent = is_idempotent(name, tool.annotations)
-        call = Call(name, arguments, idempotent, meaning=partial(_meaning, tool), passes=_PROTOCOL)
-        try:
-            # Converted only afterwards, as a returned envelope would fail the output's validation.
-            result = await call.run_async(lambda: self._call(name, arguments, context, False))
-            try:
-                return tool.fn_metadata.convert_result(result) if convert_result else result
-            except Exception as error:
-                call.fail(error)
-        except ToolFailure as failure:
-            return CallToolResult.model_validate(error_result(failure, tool.output_schema))
-
-
-def _meaning(tool: Any, error: Exception) -> Exception | None:
-    if not _FOR_THE_MODEL.intersection(class_names(error)):
-        return None
-    cause = error.__cause__
-    if not (raised_by("mcp", error) and isinstance(cause, Exception)):
-        return declared(error, tool.name)
-    if isinstance(cause, ValidationError) and cause.title == tool.fn_metadata.arg_model.__name__:
-        return bad_arguments(cause.errors())
-    return cause

@@ -4,11 +4,14 @@
 # ruff: noqa
 """Puts the tools of an OpenAI Agents SDK agent on the contract."""
 
+from ._sdk_versions import too_old
+
+if _problem := too_old("openai-agents"):
+    raise ImportError(_problem)
+
 import asyncio
 import copy
 import functools
-import uuid
-from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import agents
@@ -18,25 +21,24 @@ from pydantic import ValidationError
 
 from .._classify.lost_answers import answer_was_lost
 from .._failures.failure import ToolFailure
-from .._failures.lookup import failure_of
-from .._recovery.call import Call, decoded, is_idempotent
+from .._recovery.call import Call, decoded
 from .._recovery.memory import GuardMemory
 from .._results.read import read
+from ._openai_agents_internals import (
+    Invoke,
+    mark_as_failure,
+    mcp_results,
+    mcp_source,
+    run_name,
+    watch_results,
+    wrap_invoke,
+)
 from ._sdk_failures import bad_arguments
 
 __all__ = ["install"]
 
 _Agent = TypeVar("_Agent", bound=Agent[Any])
-_Invoke = Callable[[Any, str], Awaitable[Any]]
-_SIGNALS = (
-    agents.InputGuardrailTripwireTriggered,
-    agents.OutputGuardrailTripwireTriggered,
-    agents.ToolInputGuardrailTripwireTriggered,
-    agents.ToolOutputGuardrailTripwireTriggered,
-)
 _MARK = "_on_contract"
-# How the SDK marks its own error texts. Otherwise one that misfits `output_type` ends the run.
-_NOT_AN_OUTPUT = "_function_tool_default_failure_handled"
 _shared = GuardMemory()  # So that a handoff to another agent does not lift a block.
 
 
@@ -48,7 +50,7 @@ def install(agent: _Agent, memory: GuardMemory | None = None) -> _Agent:
     It covers the function tools that the agent has now, and those of its MCP servers. A
     conversation is the `group_id` of the run's `RunConfig`, or else one run.
     """
-    guards = memory or _shared
+    guards = _shared if memory is None else memory
     discover = agent.get_mcp_tools
 
     async def get_mcp_tools(run_context: RunContextWrapper[Any]) -> list[Tool]:
@@ -68,63 +70,71 @@ def _covered(original: Tool, memory: GuardMemory) -> Tool:
     seconds = None
     if tool.timeout_behavior == "error_as_result" and tool.timeout_error_function is None:
         seconds, tool.timeout_seconds = tool.timeout_seconds, None  # Now for each attempt.
-    # Beneath the SDK's own invoker, which hides exceptions, and which approvals rely on finding.
-    invoker: Any = tool.on_invoke_tool
-    if hasattr(invoker, "_invoke_tool_impl"):
-        invoker._invoke_tool_impl = _wrapped(invoker._invoke_tool_impl, original, memory, seconds)
-    else:
-        tool.on_invoke_tool = _wrapped(invoker, original, memory, seconds)
+    wrap_invoke(tool, lambda invoke: _wrapped(invoke, original, memory, seconds))
     return tool
 
 
 def _wrapped(
-    invoke: _Invoke, tool: FunctionTool, memory: GuardMemory, seconds: float | None
-) -> _Invoke:
+    invoke: Invoke, tool: FunctionTool, memory: GuardMemory, seconds: float | None
+) -> Invoke:
+    name, hints = tool.name, None
+    if source := mcp_source(invoke):
+        server, definition = source
+        watch_results(server)
+        hints = definition.annotations
+        if not name.endswith(definition.name):  # The SDK has shortened it.
+            name = f"mcp_{server.name}__{definition.name}"
+
     @functools.wraps(invoke)
     async def on_contract(context: RunContextWrapper[Any], text: str) -> Any:
         async def attempt() -> Any:
-            async with asyncio.timeout(seconds):
-                result = await invoke(context, text)
-            if error := read([result]).error:  # An MCP result comes as a bare content block.
-                raise failure_of(error)
-            return result
+            results: list[Any] = []
+            token = mcp_results.set(results if source else None)
+            try:
+                async with asyncio.timeout(seconds):
+                    output = await invoke(context, text)
+            finally:
+                mcp_results.reset(token)
+            # An MCP tool's own result has the error flag. A function may give a bare content block.
+            whole = results[-1] if results else [output]
+            return output if read(whole, tool=name).error is None else whole
 
         arguments = decoded(text or "{}")
         call = Call(
-            tool.name,
+            name,
             arguments,
-            is_idempotent(tool.name, tool.mcp_annotations),
+            hints=hints,
             meaning=functools.partial(_meaning, tool, arguments),
-            passes=_SIGNALS,
             memory=memory,
-            conversation=_conversation(context),
+            conversation=_conversation(context, memory),
         )
         try:
             return await call.run_async(attempt)
         except ToolFailure as failure:
-            setattr(context, _NOT_AN_OUTPUT, True)
+            mark_as_failure(context)
             return str(failure)
 
     return on_contract
 
 
-def _conversation(context: RunContextWrapper[Any]) -> str:
+def _conversation(context: RunContextWrapper[Any], memory: GuardMemory) -> str:
     if group := getattr(getattr(context, "run_config", None), "group_id", None):
         return str(group)
-    # A run has no id, but every context in it shares one Usage.
-    return str(vars(context.usage).setdefault("_contract_run", uuid.uuid4().hex))
+    return run_name(context, memory)
 
 
 def _meaning(tool: FunctionTool, arguments: object, error: Exception) -> Exception | None:
     refused = f"Invalid JSON input for tool {tool.name}"
     if isinstance(error, agents.ModelBehaviorError) and str(error).partition(":")[0] == refused:
-        return bad_arguments(_problems(tool, arguments))
+        return bad_arguments(_problems(tool, arguments, error.__cause__))
     cause = error.__cause__ if isinstance(error, agents.AgentsException) else None
     return cause if isinstance(cause, Exception) and answer_was_lost(cause) else None
 
 
-def _problems(tool: FunctionTool, arguments: object) -> list[Any]:
-    """What is wrong with the arguments. The SDK's exception does not say."""
+def _problems(tool: FunctionTool, arguments: object, cause: object) -> list[Any]:
+    """What is wrong with the arguments. Only older versions give it as the cause."""
+    if isinstance(cause, ValidationError):
+        return cause.errors()
     if not isinstance(arguments, dict):
         return [{"loc": (), "msg": "They must be a JSON object."}]
     try:

@@ -4,6 +4,11 @@
 # ruff: noqa
 """Puts the tools of a Pydantic AI agent on the contract."""
 
+from ._sdk_versions import too_old
+
+if _problem := too_old("pydantic-ai-slim"):
+    raise ImportError(_problem)
+
 import json
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -16,20 +21,22 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, Tool
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
+from .._classify.causes import is_recognised
+from .._classify.libraries import class_names
 from .._classify.lost_answers import answer_was_lost
 from .._failures.failure import ToolFailure
-from .._recovery.call import Call, decoded, is_idempotent
+from .._recovery.call import Call, decoded
 from .._recovery.memory import GuardMemory
-from ._sdk_failures import bad_arguments, bad_input, declared, holds_envelope, raised_by
+from ._sdk_failures import (
+    bad_arguments,
+    bad_input,
+    declared,
+    from_text,
+    holds_envelope,
+    raised_by,
+)
 
 __all__ = ["ContractCapability"]
-
-_SIGNALS = (
-    exceptions.ApprovalRequired,
-    exceptions.CallDeferred,
-    exceptions.RunCancelled,
-    exceptions.SkipToolExecution,
-)
 
 
 @dataclass
@@ -123,23 +130,31 @@ def _call(memory: GuardMemory, ctx: RunContext[Any], tool: ToolDefinition, args:
     return Call(
         tool.name,
         args,
-        is_idempotent(tool.name, tool.annotations),
+        hints=_hints(tool),
         meaning=partial(_meaning, tool.name),
-        passes=_SIGNALS,
         memory=memory,
         conversation=ctx.conversation_id or "",
     )
 
 
+def _hints(tool: ToolDefinition) -> object:
+    """Older versions have no `annotations`, and keep an MCP tool's in its metadata."""
+    return getattr(tool, "annotations", (tool.metadata or {}).get("annotations"))
+
+
 def _meaning(tool: str, error: Exception) -> Exception | None:
     if not isinstance(error, exceptions.ModelRetry | exceptions.ToolFailed):
         return None
-    if raised_by("pydantic_ai", error):  # A tool's timeout, or whatever an MCP call met with.
-        behind = error.__cause__ or error.__context__
-        if isinstance(behind, Exception) and (
-            isinstance(behind, TimeoutError) or answer_was_lost(behind)
-        ):
-            return behind
-    elif isinstance(error, exceptions.ModelRetry) and not holds_envelope(error.message):
-        return bad_input(error.message)
-    return declared(error, tool)
+    if not raised_by("pydantic_ai", error):
+        is_plain = not (holds_envelope(error.message) or is_recognised(error, tool))
+        if is_plain and isinstance(error, exceptions.ModelRetry):
+            return bad_input(error.message)
+        return declared(error, tool)
+    # A tool's timeout, or whatever an MCP call met with.
+    behind = error.__cause__ or error.__context__
+    if isinstance(behind, Exception) and (
+        isinstance(behind, TimeoutError) or answer_was_lost(behind)
+    ):
+        return behind
+    is_error_result = behind is None or "fastmcp.ToolError" in class_names(behind)
+    return from_text(error, tool) if is_error_result else declared(error, tool)

@@ -8,26 +8,32 @@
 
 /** Throws, reads and recovers from failures. */
 
-export { noWaiting } from "./attempts.js";
-export { classify } from "./classify.js";
-export { dumps } from "./dumps.js";
-export { ToolFailure } from "./failure.js";
-export { type Gathered, gather } from "./gather.js";
-export { GuardMemory } from "./guards.js";
-export { classifyHttp } from "./http.js";
-export { mcpTool } from "./mcp.js";
-export type { Decision } from "./policy.js";
-export { type Provider, fromReport, toolResult } from "./providers.js";
-export { type Reading, decide, read } from "./read.js";
-export { recover } from "./recover.js";
-export type { Problem } from "./shapes.js";
-export { success } from "./success.js";
-export { validate } from "./validate.js";
+export type { Problem } from "./_base/checks.js";
+export type { Decision } from "./_base/policy.js";
+export type { FailureEvent } from "./_recovery/events.js";
+export { classify } from "./_classify/causes.js";
+export { classifyHttp } from "./_classify/http.js";
+export { success } from "./_envelope/success.js";
+export { validate } from "./_envelope/validate.js";
+export { ToolFailure } from "./_failures/failure.js";
+export { checkpoint } from "./_recovery/checkpoints.js";
+export { onFailure } from "./_recovery/events.js";
+export { type Gathered, gather } from "./_recovery/gather.js";
+export { GuardMemory } from "./_recovery/memory.js";
+export { recover } from "./_recovery/recover.js";
+export { noWaiting } from "./_recovery/scope.js";
+export { decide } from "./_results/decide.js";
+export { dumps } from "./_results/dumps.js";
+export { fromResponse, toHttp } from "./_results/http.js";
+export { type Provider, fromReport, toolResult } from "./_results/providers.js";
+export { type Reading, read } from "./_results/read.js";
+export { VERSION } from "./_tables/contract.js";
+export { mcpTool } from "./adapters/mcp.js";
 
 export {
   TransientFailure,
   BrokenFailure,
-} from "./catalog.js";
+} from "./_failures/catalog.js";
 
 export type {
   ErrorCategory,
@@ -35,4 +41,4 @@ export type {
   ToolResult,
   ToolError,
   ToolSuccess,
-} from "./types.js";
+} from "./_tables/types.js";

@@ -2,9 +2,11 @@
 # fmt: off
 # isort: skip_file
 # ruff: noqa
+# pyright: reportIncompatibleVariableOverride=false
 """Models of a tool's results."""
 
 import json
+import math
 import re
 from collections.abc import Callable
 from enum import StrEnum
@@ -14,39 +16,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin,
 import pydantic
 from pydantic import BaseModel, ConfigDict, Field
 
-__all__ = [
-    "ErrorCategory",
-    "ToolError",
-    "ToolSuccess",
-    "AnyToolError",
-    "ToolResult",
-    "parse_json",
-    "parse_result",
-]
+
+class ErrorCategory(StrEnum):
+    """The kinds of failure."""
+
+    TRANSIENT = "transient"
+    BROKEN = "broken"
 
 
-_NULLABLE = object()
-"""Marks an optional field for which null is a value, and not the same as absent."""
-
-
-def _invalid(title: str, path: tuple[str, ...], value: Any, why: str) -> pydantic.ValidationError:
-    error: Any = {"type": "value_error", "loc": path, "input": value, "ctx": {"error": why}}
-    return pydantic.ValidationError.from_exception_data(title, [error])
-
-
-@cache
-def _never_null(model: type[BaseModel]) -> frozenset[str]:
-    """The keys of a model's fields for which None means absent."""
-    fields = model.model_fields.items()
-    optional = ((name, field) for name, field in fields if not field.is_required())
-    return frozenset(
-        _key(model, name) for name, field in optional if _NULLABLE not in field.metadata
-    )
-
-
-def _key(model: type[BaseModel], name: str) -> str:
-    alias = model.model_fields[name].alias
-    return name if alias is None else alias
+_FIXED: Any = ...  # The default of a field with one value: required on the wire, not in Python.
+_NULLABLE = object()  # Marks an optional field for which null is a value, and not "absent".
 
 
 class _Model(BaseModel):
@@ -61,93 +40,26 @@ class _Model(BaseModel):
         ser_json_inf_nan="strings",
         protected_namespaces=(),
         defer_build=True,
+        json_schema_extra=lambda schema, model: _correct_schema(schema, model),
     )
 
     if not TYPE_CHECKING:
 
-        def __init__(self, /, **values):
-            model, fields = type(self), type(self).model_fields
-            data = {
-                _key(model, name): get_args(field.annotation)[0]
-                for name, field in fields.items()
-                if field.is_required() and get_origin(field.annotation) is Literal
-                if len(get_args(field.annotation)) == 1
-            }
-            for name, value in values.items():
-                key = _key(model, name) if name in fields else name
-                if value is not None or key not in _never_null(model):
-                    data[key] = value
-            super().__init__(**data)
+        def __init__(self, /, **arguments):
+            super().__init__(**_from_arguments(type(self), arguments))
 
-        # Keeps pydantic from sending wire data through the constructor above.
+        # The only private part of pydantic in use: it keeps wire data out of this constructor.
         __init__.__pydantic_base_init__ = True
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _refuse_null(cls, data: Any) -> Any:
-        for key, value in data.items() if isinstance(data, dict) else ():
-            if value is None and key in _never_null(cls):
-                raise _invalid(cls.__name__, (key,), value, "leave the key out instead of null")
-        return data
+    def _read(cls, data: Any) -> Any:
+        return _refuse_null(cls, data)
 
     # With a return type, pydantic would show that in place of the model's JSON Schema.
     @pydantic.model_serializer(mode="wrap")
-    def _leave_out_absent(self, write: Any, info: Any):  # type: ignore[no-untyped-def]
-        model, data = type(self), write(self)
-        for name, field in model.model_fields.items():
-            if getattr(self, name) is None and not field.is_required():
-                key = _key(model, name)
-                if key in _never_null(model) or name not in self.model_fields_set:
-                    data.pop(name if info.by_alias is False else key, None)
-        return data
-
-
-def _finite(text: str) -> float:
-    number = float(text)
-    if number - number != 0:
-        raise ValueError(f"{text} is not a finite number")
-    return number
-
-
-def _loads(text: str | bytes) -> Any:
-    """JSON text as data. A lone surrogate, which pydantic cannot hold, becomes U+FFFD."""
-    try:
-        data = json.loads(text, parse_float=_finite, parse_constant=_finite)
-        if isinstance(text, str) and not re.search(r"\\u[dD]|[\ud800-\udfff]", text):
-            return data
-        return json.loads(
-            re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(data, ensure_ascii=False))
-        )
-    except (ValueError, RecursionError) as error:
-        raise _invalid("JSON", (), text, str(error)) from None
-
-
-def _text_at(data: Any, key: str) -> str | None:
-    value = data.get(key) if isinstance(data, dict) else None
-    return value if isinstance(value, str) else None
-
-
-def _with_known_category(
-    data: Any, key: str, known: Callable[[str], object], fallback: str, detail_key: str | None
-) -> Any:
-    """Data with an unknown category read as the fallback, and its name kept as the detail."""
-    name = _text_at(data, key)
-    if name is None:
-        return data
-    try:
-        known(name)
-    except ValueError:
-        detail = _text_at(data, detail_key) if detail_key is not None else None
-        named = {} if detail_key is None else {detail_key: f"{name}: {detail}" if detail else name}
-        return {**data, key: fallback, **named}
-    return data
-
-
-class ErrorCategory(StrEnum):
-    """The kinds of failure."""
-
-    TRANSIENT = "transient"
-    BROKEN = "broken"
+    def _write(self, write: Any, info: Any):  # type: ignore[no-untyped-def]
+        return _without_absent(self, write(self), by_name=info.by_alias is False)
 
 
 class ToolError(_Model):
@@ -187,3 +99,131 @@ def parse_result(text: str | bytes) -> ToolResult:
     if not isinstance(data, dict) or "kind" in data:
         return parse_json(text)
     return ToolSuccess.model_validate(data)
+
+
+def _key(model: type[BaseModel], name: str) -> str:
+    alias = model.model_fields[name].alias
+    return name if alias is None else alias
+
+
+@cache
+def _never_null(model: type[BaseModel]) -> frozenset[str]:
+    """The keys of a model's fields for which None means absent."""
+    fields = model.model_fields.items()
+    optional = ((name, field) for name, field in fields if not field.is_required())
+    return frozenset(
+        _key(model, name) for name, field in optional if _NULLABLE not in field.metadata
+    )
+
+
+def _from_arguments(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Keyword arguments as wire data. A required field with one value fills itself in."""
+    fields = model.model_fields
+    data = {
+        _key(model, name): get_args(field.annotation)[0]
+        for name, field in fields.items()
+        if field.is_required() and get_origin(field.annotation) is Literal
+        if len(get_args(field.annotation)) == 1
+    }
+    for name, value in arguments.items():
+        key = _key(model, name) if name in fields else name
+        if value is not None or key not in _never_null(model):
+            data[key] = value
+    return data
+
+
+def _refuse_null(model: type[BaseModel], data: Any) -> Any:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if value is None and key in _never_null(model):
+                raise _invalid(model.__name__, (key,), value, "leave the key out instead of null")
+    return data
+
+
+def _without_absent(instance: BaseModel, data: dict[str, Any], *, by_name: bool) -> dict[str, Any]:
+    model = type(instance)
+    for name, field in model.model_fields.items():
+        if getattr(instance, name) is None and not field.is_required():
+            key = _key(model, name)
+            if key in _never_null(model) or name not in instance.model_fields_set:
+                data.pop(name if by_name else key, None)
+    return data
+
+
+def _invalid(title: str, path: tuple[str, ...], value: Any, why: str) -> pydantic.ValidationError:
+    error: Any = {"type": "value_error", "loc": path, "input": value, "ctx": {"error": why}}
+    return pydantic.ValidationError.from_exception_data(title, [error])
+
+
+def _correct_schema(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Makes `model_json_schema` say what the model takes: JSON Schema's keywords, and no null."""
+    for key, rule in schema.get("properties", {}).items():
+        if key in _never_null(model):
+            rule.pop("default", None)
+            choices = [each for each in rule.pop("anyOf", ()) if each != {"type": "null"}]
+            if len(choices) == 1:
+                rule.update(choices[0] | rule)
+            elif choices:
+                rule["anyOf"] = choices
+        _rename_bounds(rule)
+
+
+def _rename_bounds(rule: Any) -> None:
+    if isinstance(rule, dict):
+        for argument, keyword in (("ge", "minimum"), ("le", "maximum")):
+            if argument in rule:
+                rule[keyword] = rule.pop(argument)
+        for inner in (rule.get("items"), rule.get("additionalProperties"), *rule.get("anyOf", ())):
+            _rename_bounds(inner)
+
+
+def _finite(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+def _loads(text: str | bytes) -> Any:
+    """JSON text as data. A lone surrogate, which pydantic cannot hold, becomes U+FFFD."""
+    try:
+        data = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        if isinstance(text, str) and not re.search(r"\\u[dD]|[\ud800-\udfff]", text):
+            return data
+        return json.loads(
+            re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(data, ensure_ascii=False))
+        )
+    except (ValueError, RecursionError) as error:
+        raise _invalid("JSON", (), text, str(error)) from None
+
+
+def _text_at(data: Any, key: str) -> str | None:
+    value = data.get(key) if isinstance(data, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def _with_known_category(
+    data: Any, key: str, known: Callable[[str], object], fallback: str, detail_key: str | None
+) -> Any:
+    """Data with an unknown category read as the fallback, and its name kept as the detail."""
+    name = _text_at(data, key)
+    if name is None:
+        return data
+    try:
+        known(name)
+    except ValueError:
+        detail = _text_at(data, detail_key) if detail_key is not None else None
+        named = {} if detail_key is None else {detail_key: f"{name}: {detail}" if detail else name}
+        return {**data, key: fallback, **named}
+    return data
+
+
+__all__ = [
+    "ErrorCategory",
+    "ToolError",
+    "ToolSuccess",
+    "AnyToolError",
+    "ToolResult",
+    "parse_json",
+    "parse_result",
+]

@@ -2,11 +2,14 @@
 # fmt: off
 # isort: skip_file
 # ruff: noqa
+# pyright: reportIncompatibleVariableOverride=false
 """Faults of the parcel service. C:\\Users a/*/b \"\"\" says "hi" <b>&</b> | `x`"""
 
 import json
+import math
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cache
 from typing import (
@@ -24,240 +27,6 @@ from typing import (
 import pydantic
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
-__all__ = [
-    "ErrorCategory",
-    "FaultFrom",
-    "Fault",
-    "DepotClosed",
-    "TooHeavyDetails",
-    "TooHeavy",
-    "Done",
-    "EmptyResult",
-    "DataResult",
-    "AnyFault",
-    "ToolResult",
-    "TrackInput",
-    "TrackOutput",
-    "ShipInput",
-    "parse_json",
-    "parse_result",
-]
-
-
-_DATE_TIME = (
-    r"(?ai)(\d{4})-(\d\d)-(\d\d)T([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?"
-    r"(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))"
-)
-
-
-def _is_date_time(text: str) -> bool:
-    """RFC 3339, where a leap second can only end a day in UTC."""
-    found = re.fullmatch(_DATE_TIME, text)
-    if not found:
-        return False
-    year, month, day, hour, minute, second = map(int, found.groups()[:6])
-    leap_year = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-    days = 28 + leap_year if month == 2 else 30 if month in (4, 6, 9, 11) else 31
-    offset = int(f"{found[7]}1") * (int(found[8]) * 60 + int(found[9])) if found[7] else 0
-    ends_day = (hour * 60 + minute - offset) % 1440 == 1439
-    return 1 <= month <= 12 and 1 <= day <= days and (second < 60 or ends_day)
-
-
-def _identity(value: Any) -> Any:
-    """Equal for equal JSON values: 1 is 1.0, but not true."""
-    if isinstance(value, list):
-        return tuple(map(_identity, value))
-    if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
-    return (bool, value) if isinstance(value, bool) else value
-
-
-_FIXED: Any = ...
-"""Stands for the default of a field with one value: required on the wire, but not in Python."""
-
-
-_NULLABLE = object()
-"""Marks an optional field for which null is a value, and not the same as absent."""
-
-
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-_Integer = Annotated[int, pydantic.BeforeValidator(_whole)]
-
-
-def _date_time(text: str) -> str:
-    if not _is_date_time(text):
-        raise ValueError("must be an RFC 3339 date-time")
-    return text
-
-
-_DATED = pydantic.AfterValidator(_date_time)
-
-
-def _one_of(*choices: Any) -> pydantic.BeforeValidator:
-    """Takes a value that equals a choice as JSON does: 1.0 is 1, but true is not."""
-
-    def check(value: Any) -> Any:
-        for choice in choices:
-            if _identity(choice) == _identity(value):
-                return json.loads(json.dumps(choice))
-        raise ValueError(f"must be one of {json.dumps(choices)}")
-
-    return pydantic.BeforeValidator(check)
-
-
-def _invalid(title: str, path: tuple[str, ...], value: Any, why: str) -> pydantic.ValidationError:
-    error: Any = {"type": "value_error", "loc": path, "input": value, "ctx": {"error": why}}
-    return pydantic.ValidationError.from_exception_data(title, [error])
-
-
-@cache
-def _never_null(model: type[BaseModel]) -> frozenset[str]:
-    """The keys of a model's fields for which None means absent."""
-    fields = model.model_fields.items()
-    optional = ((name, field) for name, field in fields if not field.is_required())
-    return frozenset(
-        _key(model, name) for name, field in optional if _NULLABLE not in field.metadata
-    )
-
-
-def _key(model: type[BaseModel], name: str) -> str:
-    alias = model.model_fields[name].alias
-    return name if alias is None else alias
-
-
-class _Model(BaseModel):
-    """Reads and writes the wire form. Attributes and keyword arguments are snake_case."""
-
-    model_config = ConfigDict(
-        strict=True,
-        extra="allow",
-        allow_inf_nan=False,
-        regex_engine="python-re",
-        serialize_by_alias=True,
-        ser_json_inf_nan="strings",
-        protected_namespaces=(),
-        defer_build=True,
-    )
-
-    if not TYPE_CHECKING:
-
-        def __init__(self, /, **values):
-            model, fields = type(self), type(self).model_fields
-            data = {
-                _key(model, name): get_args(field.annotation)[0]
-                for name, field in fields.items()
-                if field.is_required() and get_origin(field.annotation) is Literal
-                if len(get_args(field.annotation)) == 1
-            }
-            for name, value in values.items():
-                key = _key(model, name) if name in fields else name
-                if value is not None or key not in _never_null(model):
-                    data[key] = value
-            super().__init__(**data)
-
-        # Keeps pydantic from sending wire data through the constructor above.
-        __init__.__pydantic_base_init__ = True
-
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _refuse_null(cls, data: Any) -> Any:
-        for key, value in data.items() if isinstance(data, dict) else ():
-            if value is None and key in _never_null(cls):
-                raise _invalid(cls.__name__, (key,), value, "leave the key out instead of null")
-        return data
-
-    # With a return type, pydantic would show that in place of the model's JSON Schema.
-    @pydantic.model_serializer(mode="wrap")
-    def _leave_out_absent(self, write: Any, info: Any):  # type: ignore[no-untyped-def]
-        model, data = type(self), write(self)
-        for name, field in model.model_fields.items():
-            if getattr(self, name) is None and not field.is_required():
-                key = _key(model, name)
-                if key in _never_null(model) or name not in self.model_fields_set:
-                    data.pop(name if info.by_alias is False else key, None)
-        return data
-
-
-class _Payload(BaseModel):
-    """A tool's own data. Unknown keys are kept, and a field that was never set is not written."""
-
-    model_config = ConfigDict(
-        extra="allow",
-        regex_engine="python-re",
-        serialize_by_alias=True,
-        validate_by_name=True,
-        protected_namespaces=(),
-        defer_build=True,
-    )
-
-    @pydantic.model_serializer(mode="wrap")
-    def _leave_out_unset(self, write: Any, info: Any):  # type: ignore[no-untyped-def]
-        data = write(self)
-        for name in type(self).model_fields.keys() - self.model_fields_set:
-            if getattr(self, name) is None:
-                data.pop(name if info.by_alias is False else _key(type(self), name), None)
-        return data
-
-
-def _finite(text: str) -> float:
-    number = float(text)
-    if number - number != 0:
-        raise ValueError(f"{text} is not a finite number")
-    return number
-
-
-def _loads(text: str | bytes) -> Any:
-    """JSON text as data. A lone surrogate, which pydantic cannot hold, becomes U+FFFD."""
-    try:
-        data = json.loads(text, parse_float=_finite, parse_constant=_finite)
-        if isinstance(text, str) and not re.search(r"\\u[dD]|[\ud800-\udfff]", text):
-            return data
-        return json.loads(
-            re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(data, ensure_ascii=False))
-        )
-    except (ValueError, RecursionError) as error:
-        raise _invalid("JSON", (), text, str(error)) from None
-
-
-def _text_at(data: Any, key: str) -> str | None:
-    value = data.get(key) if isinstance(data, dict) else None
-    return value if isinstance(value, str) else None
-
-
-def _with_known_category(
-    data: Any, key: str, known: Callable[[str], object], fallback: str, detail_key: str | None
-) -> Any:
-    """Data with an unknown category read as the fallback, and its name kept as the detail."""
-    name = _text_at(data, key)
-    if name is None:
-        return data
-    try:
-        known(name)
-    except ValueError:
-        detail = _text_at(data, detail_key) if detail_key is not None else None
-        named = {} if detail_key is None else {detail_key: f"{name}: {detail}" if detail else name}
-        return {**data, key: fallback, **named}
-    return data
-
-
-def _check_code(error: BaseModel, code: str | None, models: dict[str, Any], context: Any) -> None:
-    """Holds an envelope of the general class to the category and details of its code."""
-    if code is None or context == "tolerant":
-        return
-    if code not in models:
-        raise ValueError(f"{code!r} is not in the catalog")
-    if not isinstance(error, models[code]):
-        models[code].model_validate(error.model_dump(mode="json"))
-
-
-if TYPE_CHECKING:  # So that each code can give its details a class.
-    _Details = Any
-else:
-    _Details = pydantic.SerializeAsAny[dict[str, Any]]
-
 
 class ErrorCategory(StrEnum):
     """The kinds of failure."""
@@ -272,6 +41,83 @@ class ErrorCategory(StrEnum):
     """None of these."""
 
 
+_FIXED: Any = ...  # The default of a field with one value: required on the wire, not in Python.
+_NULLABLE = object()  # Marks an optional field for which null is a value, and not "absent".
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+_Integer = Annotated[int, pydantic.BeforeValidator(_whole)]
+
+
+def _date_time(text: str) -> str:
+    """Takes RFC 3339, where a leap second can only end a day in UTC."""
+    found = re.fullmatch(
+        r"(?ai)(\d{4})(-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:)([0-5]\d|60)(?:\.\d+)?(Z|[+-]\d\d:[0-5]\d)",
+        text,
+    )
+    if found:
+        year = 2000 + int(found[1]) % 400  # The same calendar, within the range of `datetime`.
+        minute = datetime.fromisoformat(f"{year}{found[2]}00{found[4].upper()}").astimezone(UTC)
+        if found[3] != "60" or (minute.hour, minute.minute) == (23, 59):
+            return text
+    raise ValueError("must be an RFC 3339 date-time")
+
+
+class _DateTime(pydantic.AfterValidator):
+    def __init__(self) -> None:
+        super().__init__(_date_time)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | {"format": "date-time"}
+
+
+def _one_of(*choices: Any) -> pydantic.BeforeValidator:
+    return pydantic.BeforeValidator(lambda value: _equal_choice(value, choices))
+
+
+if TYPE_CHECKING:  # So that each code can give its details a class.
+    _Details = Any
+else:
+    _Details = pydantic.SerializeAsAny[dict[str, Any]]
+
+
+class _Model(BaseModel):
+    """Reads and writes the wire form. Attributes and keyword arguments are snake_case."""
+
+    model_config = ConfigDict(
+        strict=True,
+        extra="allow",
+        allow_inf_nan=False,
+        regex_engine="python-re",
+        serialize_by_alias=True,
+        ser_json_inf_nan="strings",
+        protected_namespaces=(),
+        defer_build=True,
+        json_schema_extra=lambda schema, model: _correct_schema(schema, model),
+    )
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, /, **arguments):
+            super().__init__(**_from_arguments(type(self), arguments))
+
+        # The only private part of pydantic in use: it keeps wire data out of this constructor.
+        __init__.__pydantic_base_init__ = True
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _read(cls, data: Any) -> Any:
+        return _refuse_null(cls, data)
+
+    # With a return type, pydantic would show that in place of the model's JSON Schema.
+    @pydantic.model_serializer(mode="wrap")
+    def _write(self, write: Any, info: Any):  # type: ignore[no-untyped-def]
+        return _without_absent(self, write(self), by_name=info.by_alias is False)
+
+
 class FaultFrom(_Model):
     """Where the fault arose."""
 
@@ -280,7 +126,7 @@ class FaultFrom(_Model):
     schema_: Annotated[str, Field(alias="schema")]
     n_2fa: Annotated[bool | None, Field(alias="2fa")] = None
     größe: Annotated[Annotated[int | float, Field(ge=0)] | None, _NULLABLE] = None
-    seen: Annotated[list[Annotated[str, _DATED]] | None, Field(alias="_seen", max_length=3)] = None
+    seen: Annotated[list[Annotated[str, _DateTime()]] | None, Field(alias="_seen", max_length=3)] = None
 
 
 class Fault(_Model):
@@ -301,7 +147,7 @@ class Fault(_Model):
     call: dict[str, Any] | None = None
     done: list[Any] | None = None
     cut: dict[str, Annotated[_Integer, Field(ge=0)]] | None = None
-    trace: Annotated[str | None, Field(pattern="(?a)^[0-9a-f]{8}\\Z")] = None
+    trace: Annotated[str | None, Field(pattern="(?a)^[0-9a-f]{8}\\Z", json_schema_extra={"pattern": "^[0-9a-f]{8}$"})] = None
     from_: Annotated[FaultFrom | None, Field(alias="from")] = None
     """Where the fault arose."""
 
@@ -334,7 +180,7 @@ class TooHeavy(Fault):
 
     class_: _RefusedCategory = _FIXED
     id: Literal["too-heavy"] = _FIXED
-    facts: TooHeavyDetails
+    facts: TooHeavyDetails  # pyright: ignore[reportGeneralTypeIssues]
 
 
 class Done(_Model):
@@ -355,6 +201,27 @@ class DataResult(Done):
     """The call found data."""
 
     nothing: Annotated[Literal[False], _one_of(False)] | None = None
+
+
+class _Payload(BaseModel):
+    """A tool's own data. Unknown keys are kept, and a field that was never set is not written."""
+
+    model_config = ConfigDict(
+        extra="allow",
+        regex_engine="python-re",
+        serialize_by_alias=True,
+        validate_by_name=True,
+        protected_namespaces=(),
+        defer_build=True,
+    )
+
+    @pydantic.model_serializer(mode="wrap")
+    def _leave_out_unset(self, write: Any, info: Any):  # type: ignore[no-untyped-def]
+        data = write(self)
+        for name in type(self).model_fields.keys() - self.model_fields_set:
+            if getattr(self, name) is None:
+                data.pop(name if info.by_alias is False else _key(type(self), name), None)
+        return data
 
 
 class TrackInput(_Payload):
@@ -418,3 +285,167 @@ def parse_result(text: str | bytes) -> ToolResult:
     if data.get("nothing") is True:
         return EmptyResult.model_validate(data)
     return DataResult.model_validate(data)
+
+
+def _key(model: type[BaseModel], name: str) -> str:
+    alias = model.model_fields[name].alias
+    return name if alias is None else alias
+
+
+@cache
+def _never_null(model: type[BaseModel]) -> frozenset[str]:
+    """The keys of a model's fields for which None means absent."""
+    fields = model.model_fields.items()
+    optional = ((name, field) for name, field in fields if not field.is_required())
+    return frozenset(
+        _key(model, name) for name, field in optional if _NULLABLE not in field.metadata
+    )
+
+
+def _from_arguments(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Keyword arguments as wire data. A required field with one value fills itself in."""
+    fields = model.model_fields
+    data = {
+        _key(model, name): get_args(field.annotation)[0]
+        for name, field in fields.items()
+        if field.is_required() and get_origin(field.annotation) is Literal
+        if len(get_args(field.annotation)) == 1
+    }
+    for name, value in arguments.items():
+        key = _key(model, name) if name in fields else name
+        if value is not None or key not in _never_null(model):
+            data[key] = value
+    return data
+
+
+def _refuse_null(model: type[BaseModel], data: Any) -> Any:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if value is None and key in _never_null(model):
+                raise _invalid(model.__name__, (key,), value, "leave the key out instead of null")
+    return data
+
+
+def _without_absent(instance: BaseModel, data: dict[str, Any], *, by_name: bool) -> dict[str, Any]:
+    model = type(instance)
+    for name, field in model.model_fields.items():
+        if getattr(instance, name) is None and not field.is_required():
+            key = _key(model, name)
+            if key in _never_null(model) or name not in instance.model_fields_set:
+                data.pop(name if by_name else key, None)
+    return data
+
+
+def _invalid(title: str, path: tuple[str, ...], value: Any, why: str) -> pydantic.ValidationError:
+    error: Any = {"type": "value_error", "loc": path, "input": value, "ctx": {"error": why}}
+    return pydantic.ValidationError.from_exception_data(title, [error])
+
+
+def _correct_schema(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Makes `model_json_schema` say what the model takes: JSON Schema's keywords, and no null."""
+    for key, rule in schema.get("properties", {}).items():
+        if key in _never_null(model):
+            rule.pop("default", None)
+            choices = [each for each in rule.pop("anyOf", ()) if each != {"type": "null"}]
+            if len(choices) == 1:
+                rule.update(choices[0] | rule)
+            elif choices:
+                rule["anyOf"] = choices
+        _rename_bounds(rule)
+
+
+def _rename_bounds(rule: Any) -> None:
+    if isinstance(rule, dict):
+        for argument, keyword in (("ge", "minimum"), ("le", "maximum")):
+            if argument in rule:
+                rule[keyword] = rule.pop(argument)
+        for inner in (rule.get("items"), rule.get("additionalProperties"), *rule.get("anyOf", ())):
+            _rename_bounds(inner)
+
+
+def _equal_choice(value: Any, choices: tuple[Any, ...]) -> Any:
+    """A copy of the choice that equals a value."""
+    for choice in choices:
+        if _equal(choice, value):
+            return json.loads(json.dumps(choice))
+    raise ValueError(f"must be one of {json.dumps(choices)}")
+
+
+def _equal(left: Any, right: Any) -> bool:
+    """Compares as JSON does: 1.0 is 1, but true is not."""
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(_equal, left, right))
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(_equal(left[key], right[key]) for key in left)
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def _finite(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+def _loads(text: str | bytes) -> Any:
+    """JSON text as data. A lone surrogate, which pydantic cannot hold, becomes U+FFFD."""
+    try:
+        data = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        if isinstance(text, str) and not re.search(r"\\u[dD]|[\ud800-\udfff]", text):
+            return data
+        return json.loads(
+            re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(data, ensure_ascii=False))
+        )
+    except (ValueError, RecursionError) as error:
+        raise _invalid("JSON", (), text, str(error)) from None
+
+
+def _text_at(data: Any, key: str) -> str | None:
+    value = data.get(key) if isinstance(data, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def _with_known_category(
+    data: Any, key: str, known: Callable[[str], object], fallback: str, detail_key: str | None
+) -> Any:
+    """Data with an unknown category read as the fallback, and its name kept as the detail."""
+    name = _text_at(data, key)
+    if name is None:
+        return data
+    try:
+        known(name)
+    except ValueError:
+        detail = _text_at(data, detail_key) if detail_key is not None else None
+        named = {} if detail_key is None else {detail_key: f"{name}: {detail}" if detail else name}
+        return {**data, key: fallback, **named}
+    return data
+
+
+def _check_code(error: BaseModel, code: str | None, models: dict[str, Any], context: Any) -> None:
+    """Holds an envelope of the general class to the category and details of its code."""
+    if code is None or context == "tolerant":
+        return
+    if code not in models:
+        raise ValueError(f"{code!r} is not in the catalog")
+    if not isinstance(error, models[code]):
+        models[code].model_validate(error.model_dump(mode="json"))
+
+
+__all__ = [
+    "ErrorCategory",
+    "FaultFrom",
+    "Fault",
+    "DepotClosed",
+    "TooHeavyDetails",
+    "TooHeavy",
+    "Done",
+    "EmptyResult",
+    "DataResult",
+    "AnyFault",
+    "ToolResult",
+    "TrackInput",
+    "TrackOutput",
+    "ShipInput",
+    "parse_json",
+    "parse_result",
+]

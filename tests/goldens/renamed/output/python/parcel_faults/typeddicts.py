@@ -175,7 +175,6 @@ class ShipInput(TypedDict):
 
 
 AnyFault = Union[
-    _Common,
     _Uncoded,
     DepotClosed,
     TooHeavy,

@@ -4,15 +4,16 @@
 # ruff: noqa
 """The contract, as the tables that drive this package."""
 
+from .._base.matches import Match
 from .._base.rows import (
     Budgets,
     CatalogEntry,
     Category,
     FailureKind,
     Guard,
-    Match,
     ReportArgument,
     Rule,
+    Tool,
 )
 
 NAME: str = "bare_errors"
@@ -32,11 +33,14 @@ ENVELOPE: Rule = {
 SUCCESS: Rule = {"type": "object"}
 
 CATEGORIES: dict[str, Category] = {
-    "transient": {"retryable": True, "recovery": "retry", "code": None},
-    "broken": {"retryable": False, "recovery": "escalate", "code": None},
+    "transient": {"retryable": True, "recovery": "retry", "code": None, "status": 503},
+    "broken": {"retryable": False, "recovery": "escalate", "code": None, "status": 500},
 }
 
-IDEMPOTENT: dict[str, bool | None] = {}
+TOOLS: dict[str, Tool] = {}
+
+# The declared tool for each of its names: its own, its aliases, and those that providers give it.
+TOOL_NAMES: dict[str, str] = {}
 
 GUARDS: list[Guard] = []
 
@@ -47,6 +51,8 @@ POLICY: Budgets = {
     "backoff_initial_ms": 200,
     "backoff_max_ms": 5000,
     "max_chars": 8000,
+    "pause_ms": 60000,
+    "undeclared": "safe",
 }
 
 # The category of whatever fits no other.

@@ -4,9 +4,28 @@
 # ruff: noqa
 """An exception for each category and each code."""
 
-from typing import Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict, Unpack
 
 from .failure import ToolFailure
+
+if TYPE_CHECKING:  # Only type checkers need these, so they cost nothing at import.
+    RateLimitedDetails = TypedDict("RateLimitedDetails", {
+        "service": str,
+    })
+    UpstreamTimeoutDetails = TypedDict("UpstreamTimeoutDetails", {
+        "service": str,
+        "timeout_ms": int,
+    })
+    UnknownColumnDetails = TypedDict("UnknownColumnDetails", {
+        "column": str,
+        "suggestions": NotRequired[list[str]],
+    })
+    RefundOverCapDetails = TypedDict("RefundOverCapDetails", {
+        "amount_cents": int,
+        "cap_cents": int,
+        "currency": NotRequired[Literal["EUR", "SEK", "USD"]],
+        "card_holder": NotRequired[str],
+    })
 
 
 class _Fields(TypedDict, total=False):
@@ -70,6 +89,10 @@ class RateLimited(TransientFailure, code="RATE_LIMITED"):
             fields,
         )
 
+    if TYPE_CHECKING:
+        @property
+        def details(self) -> RateLimitedDetails: ...
+
 
 class UpstreamTimeout(TransientFailure, code="UPSTREAM_TIMEOUT"):
     """An upstream service did not answer in time."""
@@ -88,6 +111,10 @@ class UpstreamTimeout(TransientFailure, code="UPSTREAM_TIMEOUT"):
             fields,
         )
 
+    if TYPE_CHECKING:
+        @property
+        def details(self) -> UpstreamTimeoutDetails: ...
+
 
 class UnknownColumn(ValidationFailure, code="UNKNOWN_COLUMN"):
     """The query names a column that does not exist."""
@@ -105,6 +132,10 @@ class UnknownColumn(ValidationFailure, code="UNKNOWN_COLUMN"):
             {"column": column, "suggestions": suggestions},
             fields,
         )
+
+    if TYPE_CHECKING:
+        @property
+        def details(self) -> UnknownColumnDetails: ...
 
 
 class RefundOverCap(BusinessFailure, code="REFUND_OVER_CAP"):
@@ -125,6 +156,10 @@ class RefundOverCap(BusinessFailure, code="REFUND_OVER_CAP"):
             {"amount_cents": amount_cents, "cap_cents": cap_cents, "currency": currency, "card_holder": card_holder},
             fields,
         )
+
+    if TYPE_CHECKING:
+        @property
+        def details(self) -> RefundOverCapDetails: ...
 
 
 class RefundForbidden(PermissionFailure, code="REFUND_FORBIDDEN"):

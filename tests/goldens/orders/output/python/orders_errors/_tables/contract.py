@@ -4,15 +4,16 @@
 # ruff: noqa
 """The contract, as the tables that drive this package."""
 
+from .._base.matches import Match
 from .._base.rows import (
     Budgets,
     CatalogEntry,
     Category,
     FailureKind,
     Guard,
-    Match,
     ReportArgument,
     Rule,
+    Tool,
 )
 
 NAME: str = "orders_errors"
@@ -72,14 +73,32 @@ SUCCESS: Rule = {
 }
 
 CATEGORIES: dict[str, Category] = {
-    "transient": {"retryable": True, "recovery": "retry", "code": None},
-    "validation": {"retryable": False, "recovery": "revise", "code": None},
-    "business": {"retryable": False, "recovery": "reroute", "code": None},
-    "permission": {"retryable": False, "recovery": "escalate", "code": None},
-    "other": {"retryable": False, "recovery": "retry", "code": None},
+    "transient": {"retryable": True, "recovery": "retry", "code": None, "status": 503},
+    "validation": {"retryable": False, "recovery": "revise", "code": None, "status": 422},
+    "business": {"retryable": False, "recovery": "reroute", "code": None, "status": 409},
+    "permission": {"retryable": False, "recovery": "escalate", "code": None, "status": 403},
+    "other": {"retryable": False, "recovery": "retry", "code": None, "status": 500},
 }
 
-IDEMPOTENT: dict[str, bool | None] = {"search_orders": True, "process_refund": False}
+TOOLS: dict[str, Tool] = {
+    "search_orders": {
+        "idempotent": True,
+        "idempotency_key": None,
+        "check_with": [],
+        "opaque": False,
+        "errors": ["RATE_LIMITED", "UPSTREAM_TIMEOUT", "UNKNOWN_COLUMN"],
+    },
+    "process_refund": {
+        "idempotent": False,
+        "idempotency_key": None,
+        "check_with": [],
+        "opaque": False,
+        "errors": ["RATE_LIMITED", "UPSTREAM_TIMEOUT", "REFUND_OVER_CAP", "REFUND_FORBIDDEN"],
+    },
+}
+
+# The declared tool for each of its names: its own, its aliases, and those that providers give it.
+TOOL_NAMES: dict[str, str] = {"search_orders": "search_orders", "process_refund": "process_refund"}
 
 GUARDS: list[Guard] = [
     {
@@ -98,6 +117,8 @@ POLICY: Budgets = {
     "backoff_initial_ms": 200,
     "backoff_max_ms": 5000,
     "max_chars": 8000,
+    "pause_ms": 60000,
+    "undeclared": "safe",
 }
 
 # The category of whatever fits no other.
@@ -135,6 +156,7 @@ ERRORS: dict[str, CatalogEntry] = {
         "category": "transient",
         "retryable": True,
         "message": "{service} is limiting requests",
+        "status": 503,
         "effect": "none",
         "details": {
             "type": "object",
@@ -146,6 +168,7 @@ ERRORS: dict[str, CatalogEntry] = {
         "category": "transient",
         "retryable": True,
         "message": "{service} did not answer within {timeout_ms} ms",
+        "status": 503,
         "effect": "unknown",
         "details": {
             "type": "object",
@@ -160,6 +183,7 @@ ERRORS: dict[str, CatalogEntry] = {
         "category": "validation",
         "retryable": True,
         "message": "No column named {column}",
+        "status": 422,
         "details": {
             "type": "object",
             "properties": {
@@ -173,6 +197,7 @@ ERRORS: dict[str, CatalogEntry] = {
         "category": "business",
         "retryable": False,
         "message": "A refund of {amount_cents} cents is over the cap of {cap_cents}",
+        "status": 409,
         "alternatives": [
             "Ask a supervisor to approve the refund",
             "Offer store credit up to the cap",
@@ -192,6 +217,7 @@ ERRORS: dict[str, CatalogEntry] = {
         "category": "permission",
         "retryable": False,
         "message": "This account may not issue refunds",
+        "status": 403,
     },
 }
 

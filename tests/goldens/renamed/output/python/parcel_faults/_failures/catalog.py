@@ -4,9 +4,15 @@
 # ruff: noqa
 """An exception for each category and each code."""
 
-from typing import Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict, Unpack
 
 from .failure import ToolFailure
+
+if TYPE_CHECKING:  # Only type checkers need these, so they cost nothing at import.
+    TooHeavyDetails = TypedDict("TooHeavyDetails", {
+        "grams": int,
+        "recipient": NotRequired[str],
+    })
 
 
 class _Fields(TypedDict, total=False):
@@ -83,3 +89,7 @@ class TooHeavy(RefusedFailure, code="too-heavy"):
             {"grams": grams, "recipient": recipient},
             fields,
         )
+
+    if TYPE_CHECKING:
+        @property
+        def details(self) -> TooHeavyDetails: ...

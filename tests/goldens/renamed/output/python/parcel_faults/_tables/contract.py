@@ -4,15 +4,16 @@
 # ruff: noqa
 """The contract, as the tables that drive this package."""
 
+from .._base.matches import Match
 from .._base.rows import (
     Budgets,
     CatalogEntry,
     Category,
     FailureKind,
     Guard,
-    Match,
     ReportArgument,
     Rule,
+    Tool,
 )
 
 NAME: str = "parcel_faults"
@@ -84,13 +85,31 @@ SUCCESS: Rule = {
 }
 
 CATEGORIES: dict[str, Category] = {
-    "flaky": {"retryable": True, "recovery": "retry", "code": None},
-    "bad-input": {"retryable": False, "recovery": "revise", "code": None},
-    "refused": {"retryable": False, "recovery": "reroute", "code": None},
-    "mystery": {"retryable": False, "recovery": "retry", "code": None},
+    "flaky": {"retryable": True, "recovery": "retry", "code": None, "status": 503},
+    "bad-input": {"retryable": False, "recovery": "revise", "code": None, "status": 422},
+    "refused": {"retryable": False, "recovery": "reroute", "code": None, "status": 403},
+    "mystery": {"retryable": False, "recovery": "retry", "code": None, "status": 500},
 }
 
-IDEMPOTENT: dict[str, bool | None] = {"track": True, "ship": False}
+TOOLS: dict[str, Tool] = {
+    "track": {
+        "idempotent": True,
+        "idempotency_key": None,
+        "check_with": [],
+        "opaque": False,
+        "errors": ["depot.closed"],
+    },
+    "ship": {
+        "idempotent": False,
+        "idempotency_key": None,
+        "check_with": [],
+        "opaque": False,
+        "errors": ["depot.closed", "too-heavy"],
+    },
+}
+
+# The declared tool for each of its names: its own, its aliases, and those that providers give it.
+TOOL_NAMES: dict[str, str] = {"track": "track", "ship": "ship"}
 
 GUARDS: list[Guard] = [
     {
@@ -109,6 +128,8 @@ POLICY: Budgets = {
     "backoff_initial_ms": 1,
     "backoff_max_ms": 4,
     "max_chars": 1200,
+    "pause_ms": 60000,
+    "undeclared": "safe",
 }
 
 # The category of whatever fits no other.
@@ -145,12 +166,14 @@ ERRORS: dict[str, CatalogEntry] = {
         "category": "flaky",
         "retryable": True,
         "message": "The depot is not taking requests.",
+        "status": 503,
         "effect": "none",
     },
     "too-heavy": {
         "category": "refused",
         "retryable": False,
         "message": "{grams} g is over the limit {{per parcel}}",
+        "status": 403,
         "alternatives": ["Split the parcel"],
         "details": {
             "type": "object",
