@@ -48,7 +48,9 @@ class SecretNames:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._known = {phrase: each for each in _SECRECIES for phrase in vocabulary[each]}
+        self._known: dict[str, Secrecy] = {
+            phrase: each for each in _SECRECIES for phrase in vocabulary[each]
+        }
         self.secrecy = lru_cache(maxsize=1024)(self._secrecy)
 
     def looks_secret(self, name: str) -> bool:

@@ -98,8 +98,8 @@ def _summary(gap: Envelope) -> str:
     if partial := by_role(gap).get("partial_results"):
         count = f"{len(partial)} " if isinstance(partial, list) else ""
         parts.append(f"Has {count}partial results, which are not the whole answer.")
-    if shown.get("alternatives"):
-        parts.append(f"Alternatives: {_quoted(shown['alternatives'])}")
+    if alternatives := shown.get("alternatives"):
+        parts.append(f"Alternatives: {_quoted(alternatives)}")
     return " ".join(parts)
 
 

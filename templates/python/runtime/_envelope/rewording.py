@@ -34,10 +34,9 @@ def as_reworded(
         if (attached := attached_envelope(cause)) is None:
             continue
         own, earlier = by_role(envelope), by_role(repair(attached).envelope)
-        if not policy.asks_for_revision(own) and earlier.get("attempts", 1) > own.get(
-            "attempts", 1
-        ):
-            envelope = amended(envelope, attempts=earlier["attempts"])
+        spent = earlier.get("attempts", 1)
+        if not policy.asks_for_revision(own) and spent > own.get("attempts", 1):
+            envelope = amended(envelope, attempts=spent)
         in_doubt = earlier.get("effect") == "unknown" or CHECK_FIRST in earlier.get("message", "")
         if in_doubt and not states_its_effect(own):
             envelope = with_unknown_effect(envelope, idempotent)
