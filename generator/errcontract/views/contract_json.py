@@ -118,13 +118,16 @@ def _category(contract: Contract, category: Category, decide: Decisions) -> dict
         "code": category.code,
         **category.extensions,
         "decision": _decision(decide.for_failure(None, name)),
-        "decisions": _every_decision(name, _unguarded(contract)),
+        "decisions": _every_decision(contract, name),
     }
 
 
-def _every_decision(category: str, decide: Decisions) -> list[Json]:
+def _every_decision(contract: Contract, category: str) -> list[Json]:
     """A first failure of a category in every state that matters, guards aside."""
-    states = product(_STAND_INS, (True, False), (None, *get_args(Effect)), (True, False))
+    decide = _unguarded(contract)
+    has_effect = any(each.role == "effect" for each in contract.envelope.fields)
+    effects = (None, *get_args(Effect)) if has_effect else (None,)
+    states = product(_STAND_INS, (True, False), effects, (True, False))
     rows = []
     for idempotent, retryable, effect, alternatives in states:
         failure: Json = {"retryable": retryable, "effect": effect, "alternatives": alternatives}
