@@ -29,7 +29,7 @@ def test_the_readme(tmp_path):
     prints_what_it_says("README.md", service / "generated/python", service)
 
 
-@pytest.mark.parametrize("page", ["docs/outputs.md", "docs/recovery.md"])
+@pytest.mark.parametrize("page", ["docs/outputs.md", "docs/reading.md", "docs/sending.md"])
 def test_python_examples(page, orders, tmp_path):
     api.init(tmp_path)
     prints_what_it_says(page, orders.package.parent, tmp_path)
@@ -38,7 +38,7 @@ def test_python_examples(page, orders, tmp_path):
 def test_the_coordinator(tmp_path):
     skipped = shutil.ignore_patterns("generated")
     shutil.copytree(ORDERS.parent, tmp_path / "examples/orders", ignore=skipped)
-    (script,) = blocks("docs/recovery.md", "sh")
+    (script,) = blocks("docs/retries.md", "sh")
     output = run("sh", "-ec", script, cwd=tmp_path, env=os.environ | {"PATH": PATH})
     for expected in (
         "Retrying look_up",

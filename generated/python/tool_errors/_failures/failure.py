@@ -6,7 +6,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, TypedDict
 
 from .._base.json_values import to_json
 from .._envelope.defaults import defaults
@@ -67,14 +67,18 @@ class ToolFailure(Exception):
     def __init__(self, envelope: object) -> None:
         self.envelope = as_envelope(envelope_in_args((envelope,)) or envelope)
 
-    @property
-    def details(self) -> Any:
-        """The facts that belong to the failure's code. Empty if it has none."""
-        return vars(self).get("details", by_role(self.envelope).get("details", {}))
+    if TYPE_CHECKING:  # As an attribute, a code's class can give it a type of its own.
+        details: Any
+    else:
 
-    @details.setter
-    def details(self, value: Any) -> None:  # A subclass may use this name for something else.
-        vars(self)["details"] = value
+        @property
+        def details(self) -> Any:
+            """The facts that belong to the failure's code. Empty if it has none."""
+            return vars(self).get("details", by_role(self.envelope).get("details", {}))
+
+        @details.setter
+        def details(self, value: Any) -> None:  # A subclass may use the name for something else.
+            vars(self)["details"] = value
 
     @property
     def args(self) -> tuple[Any, ...]:

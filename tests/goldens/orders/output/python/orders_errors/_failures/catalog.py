@@ -76,6 +76,8 @@ class OtherFailure(_CategoryFailure, category="other"):
 class RateLimited(TransientFailure, code="RATE_LIMITED"):
     """An upstream service refused the request before doing any work."""
 
+    details: "RateLimitedDetails"
+
     def __init__(
         self,
         message: str | None = None,
@@ -89,13 +91,11 @@ class RateLimited(TransientFailure, code="RATE_LIMITED"):
             fields,
         )
 
-    if TYPE_CHECKING:
-        @property
-        def details(self) -> RateLimitedDetails: ...
-
 
 class UpstreamTimeout(TransientFailure, code="UPSTREAM_TIMEOUT"):
     """An upstream service did not answer in time."""
+
+    details: "UpstreamTimeoutDetails"
 
     def __init__(
         self,
@@ -111,13 +111,11 @@ class UpstreamTimeout(TransientFailure, code="UPSTREAM_TIMEOUT"):
             fields,
         )
 
-    if TYPE_CHECKING:
-        @property
-        def details(self) -> UpstreamTimeoutDetails: ...
-
 
 class UnknownColumn(ValidationFailure, code="UNKNOWN_COLUMN"):
     """The query names a column that does not exist."""
+
+    details: "UnknownColumnDetails"
 
     def __init__(
         self,
@@ -133,13 +131,11 @@ class UnknownColumn(ValidationFailure, code="UNKNOWN_COLUMN"):
             fields,
         )
 
-    if TYPE_CHECKING:
-        @property
-        def details(self) -> UnknownColumnDetails: ...
-
 
 class RefundOverCap(BusinessFailure, code="REFUND_OVER_CAP"):
     """The refund is larger than an agent may approve."""
+
+    details: "RefundOverCapDetails"
 
     def __init__(
         self,
@@ -156,10 +152,6 @@ class RefundOverCap(BusinessFailure, code="REFUND_OVER_CAP"):
             {"amount_cents": amount_cents, "cap_cents": cap_cents, "currency": currency, "card_holder": card_holder},
             fields,
         )
-
-    if TYPE_CHECKING:
-        @property
-        def details(self) -> RefundOverCapDetails: ...
 
 
 class RefundForbidden(PermissionFailure, code="REFUND_FORBIDDEN"):

@@ -76,6 +76,8 @@ class DepotClosed(FlakyFailure, code="depot.closed"):
 class TooHeavy(RefusedFailure, code="too-heavy"):
     """The parcel is over the limit."""
 
+    details: "TooHeavyDetails"
+
     def __init__(
         self,
         message: str | None = None,
@@ -89,7 +91,3 @@ class TooHeavy(RefusedFailure, code="too-heavy"):
             {"grams": grams, "recipient": recipient},
             fields,
         )
-
-    if TYPE_CHECKING:
-        @property
-        def details(self) -> TooHeavyDetails: ...
