@@ -1,5 +1,6 @@
 """Runs the manual's examples. Pages about one command or SDK are tested beside that."""
 
+import json
 import os
 import re
 import shutil
@@ -17,22 +18,63 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PATH = os.pathsep.join([os.path.dirname(sys.executable), os.defpath])
 
 
+BANK = """
+import asyncio, sys
+from mcp import Client
+from mcp.server.mcpserver import MCPServer
+from tool_errors.adapters.mcp import install
+
+def send_payment(to: str, cents: int) -> str:
+    raise TimeoutError("timed out")
+
+async def show(prepare):
+    server = MCPServer("bank")
+    server.add_tool(send_payment)
+    prepare(server)
+    async with Client(server) as client:
+        result = await client.call_tool("send_payment", {"to": "ACME", "cents": 900})
+    print(result.content[0].text)
+
+asyncio.run(show(lambda server: None))
+asyncio.run(show(install))
+"""
+
+
 def test_the_readme(tmp_path):
-    _, init, generate = blocks("README.md", "sh")[0].splitlines()  # The wheel has its own test.
+    _, start = blocks("README.md", "sh")[1].splitlines()  # Installing has its own tests.
     clone, service = tmp_path / "clone", tmp_path / "my-service"
     clone.mkdir()
-    there = {"cwd": clone, "env": os.environ | {"PATH": PATH}}
-    run("sh", "-c", init, **there)
+    run("sh", "-c", start, cwd=clone, env=os.environ | {"PATH": PATH})
     with (service / "spec/errors.yaml").open("a") as spec:
         spec.write(blocks("README.md", "yaml")[0])
-    run("sh", "-c", generate, **there)
+    errcontract.generate(service / "spec/errors.yaml", out=service / "generated")
     prints_what_it_says("README.md", service / "generated/python", service)
 
+    before, after = run(sys.executable, "-c", BANK, cwd=service / "generated/python").splitlines()
+    assert [before + "\n"] == blocks("README.md", "text")
+    assert json.loads(after) == json.loads(blocks("README.md", "json")[0])
 
-@pytest.mark.parametrize("page", ["docs/outputs.md", "docs/reading.md", "docs/sending.md"])
+
+def test_the_tutorial(tmp_path):
+    """Does what the page says, block by block. Text that ends in a file's name adds to that file."""
+    page = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    there = {"cwd": tmp_path, "env": os.environ | {"PATH": PATH}}
+    for file, kind, text in re.findall(r"(?:`([^`\n]+)`:)?\n\n```(\w+)\n(.*?)```", page, re.S):
+        if file:
+            with (tmp_path / file).open("a") as opened:
+                opened.write(text)
+        elif kind == "console":
+            command, shown = text.removeprefix("$ ").split("\n", 1)
+            assert run("sh", "-c", command, **there) == shown
+        else:
+            run("sh", "-ec", text, **there)
+    assert "LOAN_LIMIT" in (tmp_path / "site/docs/index.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("page", ["outputs", "reading", "retries", "sending"])
 def test_python_examples(page, orders, tmp_path):
     api.init(tmp_path)
-    prints_what_it_says(page, orders.package.parent, tmp_path)
+    prints_what_it_says(f"docs/{page}.md", orders.package.parent, tmp_path)
 
 
 def test_the_coordinator(tmp_path):

@@ -76,16 +76,6 @@ def pattern(source: str) -> str:
     return _PATTERN_TOKEN.sub(lambda found: "(?:" if found[0][0] == "(" else found[0], source)
 
 
-def with_ascii_spaces(source: str) -> str:
-    r"""A pattern whose `\s` means what it does under Python's `re.ASCII`."""
-
-    def narrowed(found: re.Match[str]) -> str:
-        token = "[\\s]" if found[0] == "\\s" else found[0]
-        return re.sub(r"\\.", lambda each: r"\t-\r " if each[0] == "\\s" else each[0], token)
-
-    return _PATTERN_TOKEN.sub(narrowed, source)
-
-
 def comment(text: str, *, deprecated: bool = False, indent: str = "") -> str:
     """Text as a doc comment and a line break, or nothing. It cannot hold a tag or a directive."""
     if not (text or deprecated):
