@@ -9,6 +9,7 @@ import pytest
 from conformance.cases import random_contract
 from drivers import HERE, Runtimes
 from drivers.payloads import Payloads
+from support import CASES, edited, spec_data
 from typescript.toolchain import drive
 
 SLOW = {"isError": True, "errorCategory": "transient", "isRetryable": True, "message": "Slow"}
@@ -96,6 +97,19 @@ def test_statuses(wire, runtimes):
     sent = Wire(runtimes("problem")).send(slow, {"kind": "business", "detail": "No"})
     assert (sent[0][0], sent[0][1]["Retry-After"], sent[1][0]) == (429, "7", 402)
     assert json.loads(sent[0][2]) == slow | {"title": "Too Many Requests", "status": 429}
+
+
+def test_a_required_status_is_always_the_one_that_is_sent(tmp_path):
+    problem = spec_data(CASES / "specs/problem.yaml")
+    wire = Wire(Runtimes(tmp_path, edited({"envelope.fields.status.required": True}, problem)))
+    no_credit = {"kind": "business", "detail": "No"}
+    classified = wire.receive((503, {}, "Down"))
+    sent = wire.send(no_credit, no_credit | {"status": 400}, *classified)[:3]
+    assert [(status, json.loads(body)["status"]) for status, _, body in sent] == [
+        (402, 402),
+        (400, 400),
+        (503, 503),
+    ]
 
 
 def test_the_body_is_within_the_budget(wire):
