@@ -10,6 +10,6 @@ OLDEST_MCP, OLDEST_FASTMCP, OLDEST_AGENTS = (
 
 
 def oldest_pin(package):
-    environment = package if package in ("mcp", "fastmcp") else "agents"
+    environment = {"mcp": "mcp", "fastapi": "mcp", "fastmcp": "fastmcp"}.get(package, "agents")
     pins = (ROOT / f"requirements/oldest-{environment}.in").read_text()
     return re.search(rf"^{package}==([\d.]+)", pins, re.M)[1]

@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 PACKAGES = {
     "mcp": "mcp",
     "fastmcp": "fastmcp",
+    "fastapi": "fastapi",
     "langchain": "langchain",
     "pydantic_ai": "pydantic-ai-slim",
     "openai_agents": "openai-agents",
@@ -23,17 +24,18 @@ PACKAGES = {
 
 @pytest.fixture(scope="module")
 def opted_in(tmp_path_factory):
-    """The environment in which `orders_errors` has the opt-in adapters."""
-    built = Built(tmp_path_factory.mktemp("opted_in"), ORDERS, ["otel", "fastapi"])
+    """The environment in which `orders_errors` has the opt-in adapters too."""
+    targets = [*(each.replace("_", "-") for each in PACKAGES), "otel"]
+    built = Built(tmp_path_factory.mktemp("opted_in"), ORDERS, targets)
     return os.environ | {"PYTHONPATH": str(built.package.parent)}
 
 
 @pytest.mark.parametrize(("adapter", "package"), PACKAGES.items())
-def test_an_older_sdk_is_refused_before_it_is_imported(orders, tmp_path, adapter, package):
+def test_an_older_sdk_is_refused_before_it_is_imported(opted_in, tmp_path, adapter, package):
     record = tmp_path / f"{package.replace('-', '_')}-0.9.1.dist-info"
     record.mkdir()
     (record / "METADATA").write_text(f"Name: {package}\nVersion: 0.9.1\n")
-    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(orders.package.parent)])}
+    env = opted_in | {"PYTHONPATH": os.pathsep.join([str(tmp_path), opted_in["PYTHONPATH"]])}
     command = [sys.executable, "-c", f"import orders_errors.adapters.{adapter}"]
     said = subprocess.run(command, capture_output=True, text=True, env=env).stderr
     assert said.splitlines()[-1] == (

@@ -14,10 +14,9 @@ import { clip } from "../_base/text.js";
 import { CATEGORIES, ENVELOPE, ROLES } from "../_tables/contract.js";
 import { STATUS_TITLES } from "../_tables/protocols.js";
 import { hasExactFlag, isEnvelope } from "./marks.js";
-import { policy } from "./policy.js";
-import { repair } from "./repair.js";
-import { type Envelope, FIELDS, ROLE_OF, byRole, respelled } from "./roles.js";
-import { entryOf, validate } from "./validate.js";
+import { repair, specStatus } from "./repair.js";
+import { type Envelope, FIELDS, ROLE_OF, respelled } from "./roles.js";
+import { validate } from "./validate.js";
 
 const MEMBERS = ["type", "title", "status", "detail"];
 const BLANK = "about:blank";
@@ -27,9 +26,8 @@ const HOLDERS = ["error", "detail"];
 
 /** The HTTP status of a valid envelope. RFC 9457 wants it to equal any `status` member. */
 export function statusOf(envelope: Envelope): number {
-  const [own, { code, category }] = [get(envelope, "status"), byRole(envelope)];
-  if (isStatus(own) && own !== FIELDS.get("status")?.placeholder) return own;
-  return (entryOf(code) ?? policy.category(category)).status;
+  const own = get(envelope, "status");
+  return isStatus(own) ? own : specStatus(envelope);
 }
 
 /** The standard members that an envelope lacks, and that its contract has no other use for. */

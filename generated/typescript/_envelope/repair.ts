@@ -88,7 +88,7 @@ export function repair(given: JsonObject): Failure {
   for (const name of ENVELOPE.required ?? []) {
     if (payload.has(name)) continue;
     understood &&= name !== ROLES.retryable;
-    payload.set(name, filler(name));
+    payload.set(name, filler(name, payload));
   }
   if (ENVELOPE.additionalProperties === false) {
     for (const key of [...payload.keys()]) if (!FIELDS.has(key)) putAside(payload, key, aside);
@@ -207,9 +207,20 @@ function sized(text: string, { minLength = 0, maxLength = Infinity }: Rule): str
   return short + " ".repeat(Math.max(minLength - lengthOf(short), 0));
 }
 
+/** The HTTP status that the spec gives a failure's code, or else its category. */
+export function specStatus(envelope: Envelope): number {
+  const { code, category } = byRole(envelope);
+  return (entryOf(code) ?? policy.category(category)).status;
+}
+
 /** A value for a required field that was not given. */
-function filler(name: string): unknown {
+function filler(name: string, payload: Map<string, unknown>): unknown {
   const rule = FIELDS.get(name) ?? {};
+  // A problem document's `status` must be the one that it is sent with.
+  if (name === "status" && !ROLE_OF.has(name)) {
+    const status = specStatus(Object.fromEntries(payload));
+    if (fits(status, rule)) return status;
+  }
   const text = sized(NO_MESSAGE, rule);
   return name === ROLES.message && fits(text, rule) ? text : toJson(rule.placeholder);
 }

@@ -11,7 +11,7 @@ OLDEST: dict[str, dict[str, str]] = {
     "pydantic-ai": {"pydantic-ai-slim": "2.16.0"},
     "openai-agents": {"openai-agents": "0.11.0"},
     "redis": {"redis": "5"},
-    "fastapi": {"fastapi": "0.110"},
+    "fastapi": {"fastapi": "0.110.0"},
     "otel": {"opentelemetry-api": "1.20"},
 }
 """By target, the oldest supported version of each package that it needs."""

@@ -1,6 +1,5 @@
 """The `runtime` target: plain source that is copied, and the tables and classes that drive it."""
 
-import ast
 import importlib
 from typing import NamedTuple
 
@@ -86,7 +85,8 @@ def generated_modules(contract: Contract) -> dict[str, str]:
     files = {"_failures/catalog.py": _catalog(contract)}
     for path, stub in sources(f"{_FOLDER}/_tables", "*.pyi").items():
         name = path.removesuffix(".pyi")
-        files[f"_tables/{name}.py"] = _filled(stub, own if name == "contract" else _known(name))
+        values = own if name == "contract" else _known(name)
+        files[f"_tables/{name}.py"] = python.filled(stub, values)
     return files
 
 
@@ -94,17 +94,6 @@ def _known(name: str) -> dict[str, Json]:
     """The Python tables of one module of knowledge."""
     module = importlib.import_module(f"errcontract.knowledge.{name}")
     return {**module.COMMON, **module.PYTHON}
-
-
-def _filled(stub: str, values: dict[str, Json]) -> str:
-    """A stub of tables, which gives their types and comments, with a value added to each."""
-    lines = stub.split("\n")
-    for node in ast.parse(stub).body:
-        if isinstance(node, ast.AnnAssign):
-            line = lines[node.lineno - 1] + " = "
-            value = values[ast.unparse(node.target)]
-            lines[node.lineno - 1] = line + python.table(value, lead=len(line))
-    return "\n".join(lines)
 
 
 def _init(contract: Contract) -> str:

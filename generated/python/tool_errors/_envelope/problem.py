@@ -9,11 +9,11 @@ from typing import Any
 
 from .._base.checks import checker
 from .._base.json_values import clip
-from .._tables.contract import CATEGORIES, ENVELOPE, ERRORS, ROLES
+from .._tables.contract import CATEGORIES, ENVELOPE, ROLES
 from .._tables.protocols import STATUS_TITLES
 from .marks import has_exact_flag, is_envelope
-from .repair import repair
-from .roles import FIELDS, ROLE_OF, Envelope, by_role, respelled
+from .repair import repair, spec_status
+from .roles import FIELDS, ROLE_OF, Envelope, respelled
 from .validate import validate
 
 _MEMBERS = ("type", "title", "status", "detail")
@@ -25,10 +25,13 @@ _HOLDERS = ("error", "detail")
 
 def status_of(envelope: Envelope) -> int:
     """The HTTP status of a valid envelope. RFC 9457 wants it to equal any `status` member."""
-    own, values = envelope.get("status"), by_role(envelope)
-    if _is_status(own) and own != FIELDS.get("status", {}).get("placeholder"):
-        return int(envelope["status"])
-    return (ERRORS.get(values.get("code", "")) or CATEGORIES[values["category"]])["status"]
+    return int(envelope["status"]) if _is_status(envelope.get("status")) else spec_status(envelope)
+
+
+def with_status(envelope: Envelope, status: int) -> Envelope:
+    """An envelope whose own `status`, if it has one, agrees with that of its response."""
+    changed = envelope | {"status": status}
+    return changed if _is_status(envelope.get("status")) and not validate(changed) else envelope
 
 
 def problem_members(envelope: Envelope, status: int) -> dict[str, Any]:

@@ -71,7 +71,7 @@ def repair(given: Mapping[Any, Any]) -> Repaired:
     for name in ENVELOPE.get("required", ()):
         if name not in payload:
             understood = understood and ROLE_OF.get(name) != "retryable"
-            payload[name] = _filler(name)
+            payload[name] = _filler(name, payload)
     if ENVELOPE.get("additionalProperties") is False:
         aside |= {key: payload.pop(key) for key in list(payload) if key not in FIELDS}
     elif aside and UNREADABLE not in FIELDS:
@@ -108,6 +108,12 @@ def _settle_category(payload: Envelope, aside: dict[str, Any]) -> bool:
 def caution(category: str) -> int:
     """The higher, the less that a category lets a caller do on its own."""
     return CAUTION.index(CATEGORIES[category]["recovery"])
+
+
+def spec_status(envelope: Envelope) -> int:
+    """The HTTP status that the spec gives a failure's code, or else its category."""
+    code = envelope.get(ROLES["code"]) if ERRORS else None
+    return (ERRORS[code] if code in ERRORS else CATEGORIES[envelope[ROLES["category"]]])["status"]
 
 
 def _settle_code(payload: Envelope, aside: dict[str, Any]) -> None:
@@ -172,10 +178,13 @@ def _other_forms(role: str | None, value: Any, rule: Rule) -> Iterator[Any]:
         yield str(value)
 
 
-def _filler(name: str) -> Any:
+def _filler(name: str, payload: Envelope) -> Any:
     """A value for a required field that was not given."""
     if ROLE_OF.get(name) == "message":
         text = next(_other_forms("message", "", FIELDS[name]))
         if not _CHECKS[name](text):
             return text
+    # A problem document's `status` must be the one that it is sent with.
+    if name == "status" and name not in ROLE_OF and not _CHECKS[name](spec_status(payload)):
+        return spec_status(payload)
     return to_json(FIELDS[name]["placeholder"])
