@@ -56,7 +56,7 @@ def test_the_readme(tmp_path):
 
 
 def test_the_tutorial(tmp_path):
-    """Does what the page says, block by block. Text that ends in a file's name adds to that file."""
+    """Does what the page says. A block that follows a file's name is added to that file."""
     page = (ROOT / "docs/tutorial.md").read_text("utf-8")
     there = {"cwd": tmp_path, "env": os.environ | {"PATH": PATH}}
     for file, kind, text in re.findall(r"(?:`([^`\n]+)`:)?\n\n```(\w+)\n(.*?)```", page, re.S):

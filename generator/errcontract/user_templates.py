@@ -41,10 +41,18 @@ def render(
             try:
                 # A copy each, so that no template can change what the next one sees.
                 files[name] = environment.get_template(template).render(contract=json.loads(data))
+                files[name].encode()  # A template can spell half a character, as "\ud800".
             except Exception as error:
                 hint = "a template sees only `contract`, and the files of its own folder"
                 report.error("template", _place(error, path), _reason(error), hint)
     return files
+
+
+class _Undefined(jinja2.StrictUndefined):
+    """Is a fault inside a printed list or mapping too."""
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def _environment(folder: Path) -> jinja2.Environment:
@@ -57,20 +65,21 @@ def _environment(folder: Path) -> jinja2.Environment:
     environment = SandboxedEnvironment(
         loader=jinja2.FunctionLoader(load),
         autoescape=jinja2.select_autoescape(["html.jinja", "xml.jinja"]),
-        undefined=jinja2.StrictUndefined,
+        undefined=_Undefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {name: _strict(each) for name, each in _FILTERS.items()}
+    environment.filters |= {name: _on_json(each) for name, each in _FILTERS.items()}
+    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": list}
     return environment
 
 
-def _strict(function: Callable[..., str]) -> Callable[..., str]:
-    """A filter that names an undefined value, as the rest of a template does."""
+def _on_json(function: Callable[..., str]) -> Callable[..., str]:
+    """A filter that takes what `map` or `keys` gives as a list, and names an undefined value."""
 
-    def apply(value: Json, *arguments: Json) -> str:
-        return function(str(value) if isinstance(value, jinja2.Undefined) else value, *arguments)
+    def apply(value: object, *arguments: Json) -> str:
+        return function(json.loads(json.dumps(value, default=list)), *arguments)
 
     return apply
 

@@ -166,6 +166,34 @@ def test_diff_and_check_follow_a_base(write):
     assert "\ncodes.yaml:2:3: note: the code SLOW is new" in told
 
 
+def test_audit_follows_a_base(write):
+    spec = write(codes=BUSY, own="extends: [base.yaml, codes.yaml]")
+    failure = {
+        "isError": True,
+        "errorCategory": "transient",
+        "isRetryable": True,
+        "message": "Full",
+    }
+    for code, status in (("BUSY", 0), ("SLOW", 1)):
+        record = json.dumps(failure | {"code": code})
+        assert cli("audit", "-", "--spec", spec, input=record).exit_code == status
+
+
+def test_a_spec_survives_a_new_import_of_its_base(write, tmp_path):
+    spec = write(
+        own=f"extends: imported.yaml\n{BUSY}tools: {{pay: {{errors: [BUSY]}}}}\n"
+        "guards: {busy: {tool: pay, code: BUSY, reason: Ask a person.}}"
+    )
+    pay = {"name": "pay", "inputSchema": {"type": "object"}}
+    newer = [{"name": "look", "inputSchema": {"type": "object"}}, pay | {"description": "Pays."}]
+    for tools in ([pay], newer):
+        (tmp_path / "tools.json").write_text(json.dumps(tools))
+        cli("import", "tools", "--force", "--out", "imported.yaml", "tools.json")
+        runtime = Built(tmp_path, spec, ["runtime"]).runtime
+        assert runtime.decide(runtime.Busy(), tool="pay").reason == "Ask a person."
+        assert list(read_spec(spec, Report()).tools) == [each["name"] for each in tools]
+
+
 @pytest.mark.parametrize("changed", ["codes.yaml", "mine/a.jinja", "mine/new.jinja"])
 def test_watch_follows_bases_and_templates(write, tmp_path, changed):
     (tmp_path / "mine").mkdir()

@@ -87,6 +87,11 @@ def test_a_template_sees_contract_json_and_cannot_change_it(project, tmp_path):
     assert json.loads(files["b.json"]) == json.loads(files["contract.json"])
 
 
+def test_a_literal_can_be_made_of_what_map_gives(project, tmp_path):
+    errcontract.generate(project({"a.jinja": '{{ contract.tools | map("pascal") | json }}'}))
+    assert written(tmp_path / "out") == {"a": '["SearchOrders", "ProcessRefund"]'}
+
+
 def test_text_stays_text(project, tmp_path):
     templates = {
         "a.py.jinja": "{{ contract.description | comment('#') }}\n"
@@ -105,6 +110,10 @@ def test_text_stays_text(project, tmp_path):
     [
         ({"a.jinja": "\n{{ nothing }}"}, "mine/a.jinja:2:1: 'nothing' is undefined"),
         ({"a.jinja": "\n\n{{ contract.nope | json }}"}, "mine/a.jinja:3:1: 'dict object' has no"),
+        ({"a.jinja": "\n{{ [nothing] }}"}, "mine/a.jinja:2:1: 'nothing' is undefined"),
+        ({"a.jinja": "{{ [nothing] | python }}"}, "mine/a.jinja:1:1: 'nothing' is undefined"),
+        ({"a.jinja": "{{ nothing | tojson }}"}, "mine/a.jinja:1:1: 'nothing' is undefined"),
+        ({"a.jinja": '{{ "\\ud800" }}'}, "mine/a.jinja:1:1: UnicodeEncodeError"),
         ({"a.jinja": "\n{% for %}"}, "mine/a.jinja:2:1: Expected an expression"),
         ({"a.jinja": "\n{{ 1 | nope }}"}, "mine/a.jinja:2:1: No filter named 'nope'"),
         ({"a.jinja": "\n{{ 1 / 0 }}"}, "mine/a.jinja:2:1: ZeroDivisionError"),
