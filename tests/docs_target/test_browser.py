@@ -1,22 +1,32 @@
 """The page in Chromium."""
 
+import json
 import os
 import shutil
+import threading
 from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from errcontract.targets.docs.blocks import link
 from support import ORDERS, Built, spec_data
 
 CONTRAST = """() => {
   const light = (colour) => colour.match(/\\d+/g).slice(0, 3)
     .reduce((sum, part, i) => sum + [0.2126, 0.7152, 0.0722][i] * (part / 255) ** 2.2, 0.05);
   const page = light(getComputedStyle(document.body).backgroundColor);
-  const inks = ["p", "a", "dt"]
+  const inks = ["p", "a", "dd a", "dt"]
     .map((tag) => light(getComputedStyle(document.querySelector(tag)).color));
   return [page > 0.5, Math.min(...inks.map((ink) => Math.max(ink / page, page / ink)))];
 }"""
+FIRST_ON_SCREEN = """() => [...document.querySelectorAll("[data-names]")]
+  .filter((each) => each.checkVisibility())
+  .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)[0]?.id"""
+PHONE = {"width": 375, "height": 667}
+HOSTILE = '"><img src=x onerror="alert(1)"></script>'
 
 
 @pytest.fixture(scope="module")
@@ -28,33 +38,51 @@ def browser():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("no Chromium: put `chromium` on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
-        quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        quiet = ["--disable-gpu", "--disable-quic", nowhere]
         yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    """A page with 500 codes, one of them long and one hostile."""
+def catalog(size):
+    """A spec with that many codes, one of them long and one hostile, and 22 tools."""
     spec = spec_data(ORDERS)
-    hostile = '"><img src=x onerror="alert(1)"></script>'
-    spec["errors"] |= {f"FILLER_{n}": {"category": "other"} for n in range(493)}
+    spec["errors"] |= {f"FILLER_{n}": {"category": "other"} for n in range(size - 7)}
     spec["errors"]["LONG" * 30] = {"category": "other", "details": {"x" * 120: {"required": True}}}
-    spec["errors"][hostile] = {"category": "other", "description": hostile}
-    built = Built(tmp_path_factory.mktemp("page"), spec, ["docs"])
-    return (built.out / "docs" / "index.html").as_uri()
+    spec["errors"][HOSTILE] = {"category": "other", "description": HOSTILE}
+    spec["tools"]["process_refund"] |= {"aliases": ["pay_back"], "x-" + "y" * 90: "z" * 90}
+    spec["tools"]["search_orders"]["errors"].append("FILLER_20")
+    spec["tools"] |= {
+        f"step_{n}": {"idempotent": n < 10, "errors": ["UPSTREAM_TIMEOUT"]} for n in range(20)
+    }
+    return spec
+
+
+@pytest.fixture(scope="module")
+def addresses(tmp_path_factory):
+    small, large = (
+        Built(tmp_path_factory.mktemp("page"), catalog(size), ["docs"]).out / "docs" / "index.html"
+        for size in (30, 500)
+    )
+    handler = partial(SimpleHTTPRequestHandler, directory=small.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        served = f"http://127.0.0.1:{server.server_port}/index.html"
+        yield {"file": small.as_uri(), "served": served, "large": large.as_uri()}
+        server.shutdown()
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(browser, addresses):
     """Opens the page. Afterwards it must have asked for nothing else, and raised nothing."""
     events = []
 
-    def open_page(fragment="", **options):
+    def open_page(ending="", which="file", **options):
+        address = addresses[which]
         page = contexts.enter_context(browser.new_context(**options)).new_page()
         page.on("request", lambda each: each.url.startswith(address) or events.append(each.url))
         for name in ("pageerror", "console", "dialog"):
             page.on(name, lambda each: events.append(each))
-        page.goto(address + fragment)
+        page.goto(address + ending)
         return page
 
     with ExitStack() as contexts:
@@ -62,36 +90,183 @@ def visit(browser, address):
     assert events == []
 
 
-def shown(page):
-    return page.locator("article:not([hidden]) h3")
+def shown(page, section="#catalog"):
+    return page.locator(f"{section} article:not([hidden]) h3")
+
+
+def expect_at_the_top(page, anchor):
+    """The element starts just below the bar, which would otherwise cover it."""
+    page.wait_for_function(
+        """(anchor) => {
+          const bar = document.querySelector(".bar").getBoundingClientRect().bottom;
+          const box = document.getElementById(anchor).getBoundingClientRect();
+          const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+          return box.height && box.top >= bar - 1 && box.top < (atEnd ? innerHeight : bar + 80);
+        }""",
+        arg=anchor,
+        timeout=5000,
+    )
 
 
 def test_the_catalog_is_filtered_and_opened_by_keyboard(visit):
     page = visit()
-    for _ in range(page.locator("nav a").count()):
-        page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    expect(shown(page)).to_have_count(30)
     page.keyboard.press("Tab")
-    expect(page.locator("output")).to_have_text("500 of 500 shown")
     page.keyboard.type("refund")
     expect(shown(page)).to_have_count(4)
+    expect(page.locator("output")).to_have_text("Found 4 codes, 1 tool.")
     page.keyboard.press("Tab")
     page.keyboard.type("bus")
     expect(shown(page)).to_have_text(["REFUND_OVER_CAP"])
+    expect(page.locator(".index li:visible")).to_have_text(["REFUND_OVER_CAP"])
     expect(page.locator("#code-RATE_LIMITED")).to_be_hidden()
-    for key in ("Tab", "Tab", "Tab", "Enter"):
+    for key in ("Shift+Tab", "Enter", "Tab", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#code-REFUND_OVER_CAP pre").first).to_be_visible()
+    page.keyboard.press("/")
+    expect(page.locator("input")).to_be_focused()
 
-    page.locator('td a[href="#code-UNKNOWN_COLUMN"]').click()
-    expect(page.locator("#code-UNKNOWN_COLUMN")).to_be_in_viewport()
+
+@pytest.mark.parametrize("which", ["file", "served"])
+def test_the_filter_is_in_the_address_and_history_works(visit, which):
+    page = visit(which=which, viewport=PHONE)
+    search, hidden = page.locator("input"), page.locator("#code-UNKNOWN_COLUMN")
+    search.press_sequentially("timeout")
+    assert page.url.endswith("index.html?q=timeout")
+    anchor = page.locator('#tool-search_orders a[href="#code-UNKNOWN_COLUMN"]')
+    anchor.scroll_into_view_if_needed()
+    place = anchor.bounding_box()["y"]
+    anchor.click()
+    expect_at_the_top(page, "code-UNKNOWN_COLUMN")
+
+    page.go_back()
+    expect(hidden).to_be_hidden()
+    expect(search).to_have_value("timeout")
+    expect(anchor).to_be_in_viewport()
+    assert anchor.bounding_box()["y"] == pytest.approx(place, abs=2)
+    page.go_forward()
+    expect_at_the_top(page, "code-UNKNOWN_COLUMN")
+    page.reload()
+    expect_at_the_top(page, "code-UNKNOWN_COLUMN")
+    expect(search).to_have_value("timeout")
+    expect(shown(page)).to_have_text(["UPSTREAM_TIMEOUT", "UNKNOWN_COLUMN"])
+
+    page.go_back()
+    page.go_back()
+    expect(search).to_have_value("")
+    expect(shown(page)).to_have_count(30)
+
+
+def test_a_new_tab_leaves_the_first_alone(visit):
+    page = visit("?q=search_orders+find")
+    before = page.url
+    with page.context.expect_page() as opened:
+        page.locator('#tool-search_orders a[href="#code-FILLER_20"]').click(
+            modifiers=["ControlOrMeta"]
+        )
+    opened.value.bring_to_front()
+    opened.value.wait_for_url("**#code-FILLER_20")
+    expect_at_the_top(opened.value, "code-FILLER_20")
+    assert page.url == before
+    expect(page.locator("input")).to_have_value("search_orders find")
+    expect(page.locator("#code-FILLER_20")).to_be_hidden()
+
+
+def test_a_link_always_shows_what_it_names(visit):
+    page = visit("#code-FILLER_20")
+    address = page.url
+    expect_at_the_top(page, "code-FILLER_20")
+    for open_again in (page.goto, lambda _: page.evaluate("location.hash = 'code-FILLER_20'")):
+        page.locator("input").fill("refund")
+        expect(page.locator("#code-FILLER_20")).to_be_hidden()
+        open_again(address)
+        expect_at_the_top(page, "code-FILLER_20")
+    for anchor in ("recovery", "category-other", "guard-refund-permission", "tool-step_3", "tools"):
+        page.evaluate("(anchor) => (location.hash = anchor)", anchor)
+        expect_at_the_top(page, anchor)
+    page.goto(address.replace("#", "?category=gone#"))
+    expect(shown(page)).to_have_count(30)
+
+
+def test_what_is_pasted_from_a_log_is_found_and_comes_first(visit):
+    envelope = json.dumps({"code": "RATE_LIMITED", "message": "stock is limiting requests"})
+    expected = {
+        "RefundOverCap": "code-REFUND_OVER_CAP",
+        "orders_errors._tables.errors.UpstreamTimeout: no answer": "code-UPSTREAM_TIMEOUT",
+        '"FILLER_12",': "code-FILLER_12",
+        "code='filler_2')": "code-FILLER_2",
+        "A refund of 9000 cents is over the cap of 500.": "code-REFUND_OVER_CAP",
+        "12:00:01 ERROR step_1: stock did not answer within 30 ms": "code-UPSTREAM_TIMEOUT",
+        "stock did not answer wi": "code-UPSTREAM_TIMEOUT",
+        'No column named \\"caf\\u00e9\\"': "code-UNKNOWN_COLUMN",
+        f"Error executing tool process_refund: {json.dumps(envelope)}": "code-RATE_LIMITED",
+        "mcp__shop__pay_back": "tool-process_refund",
+        "search_orders": "tool-search_orders",
+        "raise TransientFailure(": "category-transient",
+        HOSTILE: link("code", HOSTILE).anchor,
+        "zebra crossing": None,
+    }
+    page = visit()
+    found = {}
+    for pasted in expected:
+        page.locator("input").fill(pasted)
+        found[pasted] = page.evaluate(FIRST_ON_SCREEN)
+    assert found == expected
+    expect(page.locator("output")).to_have_text("Found nothing.")
+    page.locator("input").fill('"FILLER_20",')
+    expect(shown(page)).to_have_text(["FILLER_20"])
+
+
+def test_an_example_is_copied_with_its_import(visit):
+    page = visit("#code-RATE_LIMITED", permissions=["clipboard-read", "clipboard-write"])
+    page.evaluate("() => { window.clipboard = navigator.clipboard; }")
+    card = page.locator("#code-RATE_LIMITED")
+    card.get_by_text("Example, and how to raise it").click()
+    card.get_by_role("button").nth(1).click()
+    expect(card.get_by_role("button")).to_have_text(["Copy", "Copied", "Copy"])
+    assert page.evaluate("clipboard.readText()") == (
+        'from orders_errors import RateLimited\n\nraise RateLimited(service="example")'
+    )
+    page.evaluate("delete Navigator.prototype.clipboard")  # As on a plain HTTP host.
+    page.locator("#results").get_by_role("button", name="Copy").first.click()
+    assert json.loads(page.evaluate("clipboard.readText()"))["isError"] is True
+
+
+def test_on_a_phone_search_and_contents_stay_in_view(visit):
+    page = visit("#code-REFUND_OVER_CAP", viewport=PHONE)
+    expect_at_the_top(page, "code-REFUND_OVER_CAP")
+    heading = page.locator("#code-REFUND_OVER_CAP").get_by_text("Details", exact=True)
+    expect(heading).to_be_visible()
+    page.evaluate("scrollTo(0, 12000)")
+    expect(page.locator("input")).to_be_in_viewport()
+    expect(page.locator("nav a").first).to_be_in_viewport()
+    page.locator("nav").get_by_text("Tools").click()
+    page.locator("#tools").get_by_text("step_19").click()
+    expect_at_the_top(page, "tool-step_19")
+
+
+def test_a_link_lands_on_a_card_that_is_not_laid_out_until_it_is_near(visit):
+    page = visit("#code-FILLER_400", "large")
+    expect_at_the_top(page, "code-FILLER_400")
+    page.evaluate("location.hash = 'code-FILLER_300'")
+    expect_at_the_top(page, "code-FILLER_300")
+    page.go_back()
+    expect_at_the_top(page, "code-FILLER_400")
 
 
 def test_it_works_without_javascript(visit):
-    page = visit("#code-FILLER_400", java_script_enabled=False)
-    assert 0 <= page.locator("#code-FILLER_400").bounding_box()["y"] + 1 < 100
-    assert shown(page).count() == 500
+    page = visit("#code-FILLER_20", java_script_enabled=False, viewport=PHONE)
+    expect(page.locator("#code-FILLER_20 h3")).to_be_in_viewport()
+    assert shown(page).count() == 30
     assert page.locator("svg").is_visible() and not page.locator("#filter").is_visible()
+    assert page.get_by_role("button").count() == 0
+    page.locator("nav").get_by_text("Codes").click()
+    page.locator("#codes").get_by_text("UPSTREAM_TIMEOUT").click()
+    retried = page.locator("#code-UPSTREAM_TIMEOUT .actions li").first
+    expect(retried.get_by_text("step_9")).to_be_hidden()
+    retried.get_by_text("11 tools").click()
+    retried.get_by_text("step_9").click()
+    expect(page.locator("#tool-step_9 h3")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 320), ("dark", 760)])

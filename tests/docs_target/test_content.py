@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from errcontract.languages import markdown
-from support import MINIMAL, ORDERS, RENAMED, ROOT, STARTER, Built, run, spec_data
+from support import MINIMAL, ORDERS, RENAMED, ROOT, STARTER, Built, edited, run, spec_data
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 NASTY = "- <script>alert(1)</script> </pre> *a* _b_ ~~c~~ [d](e) `f` ``` | \\| &amp; {{ x }} $y$ #"
@@ -38,6 +38,8 @@ def awkward():
     spec["errors"]["type-error"] = {"category": "other", "description": "\x1b[2J \u202e"}
     spec["errors"]["Error"] = {"category": "other", "details": {"message": field}}
     spec["tools"]["search_orders"] |= {"description": NASTY, "errors": ["type-error", NASTY]}
+    spec["x-" + NASTY] = spec["errors"][NASTY]["x-" + NASTY] = NASTY
+    spec["tools"]["search_orders"]["x-list"] = [NASTY]
     spec["guards"][NASTY] = {"code": NASTY, "reason": NASTY}
     return spec
 
@@ -76,7 +78,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         if "td" in self._open or "th" in self._open:
-            self.rows[-1][-1] += data
+            self.rows[-1][-1] += data.replace("\n", "")
         if not {"head", "script", "svg", "label"} & set(self._open):
             self.text += data
 
@@ -99,7 +101,7 @@ def pages(built):
 
 def test_both_files_say_the_same(built):
     first, second = pages(built)
-    assert re.sub(r"[\s:]", "", first.text) == re.sub(r"[\s:]", "", second.text)
+    assert re.sub(r"[\s:,]", "", first.text) == re.sub(r"[\s:,]", "", second.text)
     assert first.rows == second.rows
 
 
@@ -127,23 +129,24 @@ def check_snippets(built, printed):
     assert action == built.runtime.decide(envelope).action
     examples = list(map(json.loads, listings(built, "json")))
     count = len(spec_data(built.spec).get("errors", ()))
-    assert list(map(json.loads, raised)) == examples[len(examples) - count :]
+    assert list(map(json.loads, raised)) == examples[:count]
 
 
 def test_the_python_runs(built):
-    program, *raises = listings(built, "python")
-    name = built.package.name
-    parts = [f"import json, time\ntime.sleep = id\n{program}from {name} import *"]
+    *raises, program = listings(built, "python")
+    parts = [f"import json, time\ntime.sleep = id\n{program}"]
     report = "except ToolFailure as failure: print(json.dumps(failure.envelope))"
-    parts += [f"try: {each}{report}" for each in raises]
+    parts += [f"try: exec({each!r}, {{}})\n{report}" for each in raises]
     check_snippets(built, run(sys.executable, "-c", "\n".join(parts), cwd=built.package.parent))
 
 
 def test_the_typescript_compiles_and_runs(built):
-    program, *throws = listings(built, "typescript")
-    parts = [program, 'import * as all from "./typescript/index.js";']
+    *throws, program = listings(built, "typescript")
+    parts = [program]
     report = "catch (failure) { console.log(JSON.stringify((failure as ToolFailure).envelope)); }"
-    parts += [f"try {{ {each.replace('new ', 'new all.', 1)} }} {report}" for each in throws]
+    for index, each in enumerate(throws):
+        (built.out / f"example{index}.ts").write_text(each, "utf-8")
+        parts.append(f'try {{ await import("./example{index}.js"); }} {report}')
     (built.out / "main.ts").write_text("\n".join(parts), "utf-8")
     (built.out / "package.json").write_text('{"type": "module"}')
     options = ["--strict", "--module", "nodenext", "--target", "es2022", "--skipLibCheck"]
@@ -154,8 +157,9 @@ def test_the_typescript_compiles_and_runs(built):
 def test_the_specs_text_stays_text(build):
     plain, nasty = (pages(build(spec, "docs")) for spec in (ORDERS, SPECS["awkward"]))
     for before, after in zip(plain, nasty, strict=True):
-        assert after.tags == before.tags
-        assert [NASTY, "string", "yes", f"{NASTY} # two"] in after.rows
+        assert after.tags == before.tags | {"br"}
+        cells = [NASTY, "string", "yes", f"{NASTY.replace('`f`', 'f')}# two"]
+        assert cells in after.rows
         assert "\\u001b[2J \\u202e" in after.text
 
 
@@ -168,9 +172,8 @@ def test_any_text_survives_markdown(text):
 
 def test_decisions_guards_policy_matches_and_covers(build):
     page, _ = pages(build(ORDERS, "docs"))
-    timeouts = [row[1] for row in page.rows if row[0] == "UPSTREAM_TIMEOUT"]
-    assert timeouts == ["retry", "escalate"]
-    assert "retry for search_orders; escalate for process_refund" in page.text
+    assert "retry for search_orders: The fault may pass." in page.text
+    assert "escalate for process_refund; other tools: The call may have taken" in page.text
     assert "the exception PermissionError in process_refund" in page.text
     assert ["refund-permission", "process_refund", "permission", "any"] in [
         r[:4] for r in page.rows
@@ -183,9 +186,83 @@ def test_decisions_guards_policy_matches_and_covers(build):
 def test_size_grows_with_tools_plus_codes(build):
     def size(count):
         errors = {f"E{n}": {"category": "other"} for n in range(count)}
-        tools = {f"t{n}": {"errors": [f"E{n}"]} for n in range(count)}
-        return len(
-            build(spec_data() | {"errors": errors, "tools": tools}, "docs").text("docs/index.md")
-        )
+        tools = {f"t{n}": {"errors": [f"E{n}", f"E{count - 1 - n}"]} for n in range(count)}
+        guards = {name: {"tool": name, "reason": "Ask first."} for name in tools}
+        spec = spec_data() | {"errors": errors, "tools": tools, "guards": guards}
+        return len(build(spec, "docs").text("docs/index.md"))
 
     assert size(100) < 2.1 * size(50)
+
+
+def test_the_indexes_come_first_and_published_anchors_remain(build):
+    published = {"results", "fields", "categories", "recovery", "policy", "decisions", "catalog"}
+    published |= {"raising-and-handling", "guards", "code-depot.closed", "tool-ship"}
+    spec = spec_data(RENAMED)
+    for page in pages(build(RENAMED, "docs")):
+        assert published <= set(page.ids)
+        assert [each for each in page.ids if each != "filter"][:3] == ["codes", "tools", "catalog"]
+        assert {f"#code-{each}" for each in spec["errors"]} <= page.links
+        assert {f"#tool-{each}" for each in spec["tools"]} <= page.links
+
+
+def test_a_description_keeps_its_paragraphs_and_code(build):
+    text = (
+        "Over `<cap>`,\nor ``a`b``.\n\nTry:\n- one\n- two\n```sh\n  pay <x>\n\n  stop\n```\nA ` b"
+    )
+    built = build(edited({"errors.RATE_LIMITED.description": text}, spec_data(ORDERS)), "docs")
+    for html in (MARKDOWN.render(built.text("docs/index.md")), built.text("docs/index.html")):
+        assert (
+            "<p>Over <code>&lt;cap&gt;</code>, or <code>a`b</code>.</p>\n"
+            "<p>Try:</p>\n<p>- one</p>\n<p>- two</p>\n<pre"
+        ) in html
+        assert re.search(r">pay &lt;x&gt;\n\nstop\n?</code></pre>\n<p>A ` b</p>", html)
+
+
+def test_every_key_of_the_spec_is_shown(build):
+    matches = [
+        {"http": 422, "body": {"/details/*/issue": "DENIED"}, "keep_message": True},
+        {"text": "^No access", "tool": "sql_*", "unflagged": True},
+        {"exception": "OSError", "text": "denied"},
+    ]
+    edits = {
+        "x-team": "Payments",
+        "envelope.fields.message.x-shown": False,
+        "categories.business.x-pager": {"day": 1},
+        "categories.business.status": 418,
+        "errors.RATE_LIMITED.status": 429,
+        "errors.RATE_LIMITED.x-runbook": "limits/rate",
+        "errors.RATE_LIMITED.details.service.x-source": "DNS",
+        "errors.REFUND_FORBIDDEN.matches": matches,
+        "tools.process_refund.x-owner": "Billing",
+        "tools.process_refund.aliases": ["pay_back"],
+        "tools.process_refund.idempotency_key": "order_id",
+        "tools.process_refund.check_with": ["search_orders"],
+        "tools.read_file": {"opaque": True},
+        "policy.undeclared": "unsafe",
+        "policy.pause_ms": 1234,
+    }
+    first, second = pages(build(edited(edits, spec_data(ORDERS)), "docs"))
+    assert first.rows == second.rows
+    for phrase in (
+        "x-team: Payments",
+        "x-shown: false",
+        'x-pager: {"day": 1}',
+        "x-runbook: limits/rate",
+        "x-source: DNS",
+        "x-owner: Billing",
+        "transient · HTTP 429",
+        "business · HTTP 418",
+        'HTTP 422 with "DENIED" at /details/*/issue in its body, keeping its own message',
+        "the text ^No access in any tool named sql_*, even in a result with no error flag",
+        "the exception OSError with the text denied",
+        "Aliases: pay_back",
+        "Idempotent only when called with order_id",
+        "Check with: search_orders",
+        "Opaque: A result with no error flag is always data.",
+        "Idempotence not declared, so taken as not idempotent",
+        "Another call succeeds, or 1234 ms have passed.",
+    ):
+        assert phrase in first.text
+    rows = {row[0]: row for row in first.rows}
+    assert (rows["business"][-1], rows["undeclared"][1]) == ("418", "unsafe")
+    assert rows["not declared"][1:] == rows["not idempotent"][1:] == ["safe", *["not safe"] * 2]

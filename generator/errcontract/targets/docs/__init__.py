@@ -2,8 +2,18 @@
 
 from errcontract.contract import Contract
 from errcontract.diagnostics import Report
-from errcontract.targets.docs import as_html, as_markdown, catalog, envelope, recovery, snippets
-from errcontract.targets.docs.blocks import Paragraph, Section
+from errcontract.targets.docs import (
+    as_html,
+    as_markdown,
+    catalog,
+    descriptions,
+    envelope,
+    recovery,
+    snippets,
+    tools,
+)
+from errcontract.targets.docs.actions import Grouper
+from errcontract.targets.docs.blocks import Facts, Section
 from errcontract.views.decisions import Decisions
 from errcontract.views.samples import Samples
 
@@ -11,24 +21,33 @@ from errcontract.views.samples import Samples
 def render(contract: Contract, report: Report) -> dict[str, str]:
     """The two files."""
     samples, decide = Samples(contract), Decisions(contract)
-    parts = {
+    grouper = Grouper(contract, decide)
+    looked_up = {
+        "Codes": catalog.index(contract),
+        "Tools": tools.index(contract),
+        "Catalog": catalog.catalog(contract, samples, grouper),
+    }
+    decisions = {"Decisions": tools.decisions(contract, decide, grouper)}
+    explained = {
         "Results": envelope.results(contract, samples),
         "Fields": envelope.fields(contract),
         "Categories": envelope.categories(contract, samples),
-        "Recovery": recovery.recovery(contract),
-        "Decisions": recovery.decisions(contract, decide),
+        "Recovery": recovery.recovery(contract, decide),
         "Raising and handling": snippets.usage(contract, samples),
     }
-    if contract.errors:
-        parts["Catalog"] = catalog.catalog(contract, samples, decide)
+    # With no tools to look up, the decisions are part of the explanation.
+    parts = looked_up | (decisions | explained if contract.tools else explained | decisions)
     sections = [
-        Section(title.lower().replace(" ", "-"), title, list(part)) for title, part in parts.items()
+        Section(title.lower().replace(" ", "-"), title, content)
+        for title, part in parts.items()
+        if (content := list(part))
     ]
-    about = [
-        *contract.description.split("\n\n"),
-        contract.version and f"Version {contract.version}",
-    ]
-    lead = [Paragraph(each.strip()) for each in about if each]
+    lead = descriptions.paragraphs(contract.description)
+    facts = descriptions.own_keys(contract.extensions)
+    if contract.version:
+        facts.insert(0, ("Version", contract.version))
+    if facts:
+        lead.append(Facts(facts))
     return {
         "index.md": as_markdown.page(contract.name, lead, sections),
         "index.html": as_html.page(contract.name, lead, sections),

@@ -1,8 +1,10 @@
 """The page as one self-contained HTML file."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from html import escape
+from itertools import repeat
+from typing import Any
 
 from errcontract.rendering import NOTICE, render, templates_folder
 from errcontract.targets.docs import blocks
@@ -14,13 +16,14 @@ _LINE_HEIGHT = 18
 
 def page(title: str, lead: Sequence[Block], sections: Sequence[Section]) -> str:
     """The whole file."""
-    filters = any(isinstance(each, blocks.Catalog) for s in sections for each in s.blocks)
+    indexes = [each for s in sections for each in s.blocks if isinstance(each, blocks.Index)]
     return render(
         "docs/index.html.jinja",
         notice=NOTICE,
         title=title,
         style=_asset("page.css"),
-        script=_asset("filter.js") if filters else "",
+        scripts=[_asset("copy.js"), _asset("search.js")] if indexes else [_asset("copy.js")],
+        searchable=bool(indexes),
         lead=_joined(lead),
         sections=[(each.anchor, each.title, _joined(each.blocks)) for each in sections],
     )
@@ -31,50 +34,88 @@ def _asset(name: str) -> str:
 
 
 def _joined(content: Sequence[Block]) -> str:
-    return "\n".join([_block(each) for each in content])
+    return "\n".join([_WRITERS[type(each)](each) for each in content])
 
 
-def _block(block: Block) -> str:
-    if isinstance(block, blocks.Paragraph):
-        return f"<p>{_line(block.text)}</p>"
-    if isinstance(block, blocks.Table):
-        return _table(block)
-    if isinstance(block, blocks.Facts):
-        rows = [f"<dt>{label}</dt><dd>{_line(text)}</dd>" for label, text in block.rows]
-        return f"<dl>{''.join(rows)}</dl>"
-    if isinstance(block, blocks.Examples):
-        return f"<details><summary>{block.title}</summary>\n{_joined(block.listings)}\n</details>"
-    if isinstance(block, blocks.Listing):
-        text = escape(blocks.visible(block.text), quote=False)
-        return f'<pre data-language="{block.language}"><code>{text}</code></pre>'
-    if isinstance(block, blocks.Heading):
-        named = f' id="{block.anchor}"' if block.anchor else ""
-        return f"<h3{named}>{_line(block.text)}</h3>"
-    return "\n".join(_flow(block) if isinstance(block, blocks.Flow) else _catalog(block))
+def _heading(heading: blocks.Heading) -> str:
+    named = f' id="{heading.anchor}"' if heading.anchor else ""
+    return f"<h3{named}>{_line(heading.text)}</h3>"
+
+
+def _listing(listing: blocks.Listing) -> str:
+    text = escape(blocks.visible(listing.text), quote=False)
+    return f'<pre data-language="{listing.language}"><code>{text}</code></pre>'
+
+
+def _aside(aside: blocks.Aside) -> str:
+    return f"<details><summary>{aside.title}</summary>\n{_joined(aside.blocks)}\n</details>"
 
 
 def _table(table: blocks.Table) -> str:
-    """Each cell carries its column's title, for the narrow layout that stacks them."""
-    head = "".join([f'<th scope="col">{each}</th>' for each in table.head])
-    row = (
-        "<tr>" + "".join([f'<td data-label="{each}">{{}}</td>' for each in table.head]) + "</tr>\n"
-    )
-    body = "".join([row.format(*map(_line, cells)) for cells in table.rows])
+    head, row = _table_parts(table.head)
+    keys = map(_attributes, table.keys) if table.keys else repeat("")
+    rows = zip(keys, table.rows, strict=False)
+    body = "".join([row.format(key, *map(_line, cells)) for key, cells in rows])
     return f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>"
 
 
-def _catalog(catalog: blocks.Catalog) -> Iterator[str]:
-    categories = dict.fromkeys(_attribute(each.category) for each in catalog.entries)
-    options = "".join(f'<option value="{each}">{each}</option>' for each in categories)
-    yield (
-        '<div id="filter" role="search" hidden><label>Search <input type="search"></label>\n'
-        f'<label>Category <select><option value="">All</option>{options}</select></label>\n'
-        "<output></output></div>"
+@cache
+def _table_parts(titles: tuple[str, ...]) -> tuple[str, str]:
+    """The head, and a row to fill in. Cells carry their titles for the layout that stacks them."""
+    head = "".join(f'<th scope="col">{each}</th>' for each in titles)
+    cells = "".join(f'<td data-label="{each}">{{}}</td>' for each in titles[1:])
+    return head, f"<tr{{}}><td>{{}}</td>{cells}</tr>\n"
+
+
+def _facts(facts: blocks.Facts) -> str:
+    rows = [f"<dt>{_span(label)}</dt><dd>{_fact(value)}</dd>" for label, value in facts.rows]
+    return f"<dl>{''.join(rows)}</dl>"
+
+
+def _fact(value: Line | blocks.Bullets | blocks.Actions) -> str:
+    if isinstance(value, blocks.Actions):
+        return _actions(value)
+    if isinstance(value, blocks.Bullets):
+        return "<ul>" + " ".join([f"<li>{_line(each)}</li>" for each in value.lines]) + "</ul>"
+    return _line(value)
+
+
+@lru_cache(maxsize=256)
+def _actions(actions: blocks.Actions) -> str:
+    rows = "".join(
+        f'<li><b class="{action}">{action}</b> '
+        f"<div>{f'for {_line(subjects)} ' if subjects else ''}"
+        f"<small>{_line(why)}</small></div></li>"
+        for action, subjects, why in actions.rows
     )
-    for entry in catalog.entries:
-        title = blocks.link("code", entry.code)
-        yield f'<article id="{title.anchor}" data-category="{_attribute(entry.category)}">'
-        yield f"<h3>{_span(title)}</h3>\n{_joined(entry.blocks)}\n</article>"
+    return f'<ul class="actions">{rows}</ul>'
+
+
+def _index(index: blocks.Index) -> str:
+    title = f"<h3>{_line(index.title)}</h3>" if index.title else ""
+    links = "".join([f"<li>{_span(each)}</li>\n" for each in index.links])
+    return f'<div class="index">{title}<ul>\n{links}</ul></div>'
+
+
+def _entries(entries: blocks.Entries) -> str:
+    cards = []
+    for key, subtitle, content in entries.entries:
+        title = _span(blocks.Code(key.names[0], key.anchor))
+        head = f'<h3>{title}</h3>\n<p class="subtitle">{_line(subtitle)}</p>'
+        cards.append(f"<article{_attributes(key)}>\n{head}\n{_joined(content)}\n</article>\n")
+    return f'<div class="cards">\n{"".join(cards)}</div>'
+
+
+def _attributes(key: blocks.Key) -> str:
+    """An element's anchor, and what `search.js` finds it by."""
+    found = f' id="{key.anchor}"'
+    if key.names:
+        found += ' data-names="' + "&#9;".join(map(_attribute, key.names)) + '"'
+    if key.category:
+        found += f' data-category="{_attribute(key.category)}"'
+    if key.message:
+        found += f' data-message="{_attribute(key.message)}"'
+    return found
 
 
 def _attribute(text: str) -> str:
@@ -111,5 +152,22 @@ def _line(line: Line) -> str:
 def _span(span: Span) -> str:
     if isinstance(span, str):
         return escape(blocks.one_line(span), quote=False)
+    if isinstance(span, blocks.Break):
+        return "\n<br>"
+    if isinstance(span, blocks.Folded):
+        return f"<details><summary>{span.summary}</summary> {_line(span.content)}</details>"
     code = f"<code>{_span(span.text)}</code>"
     return f'<a href="#{span.anchor}">{code}</a>' if span.anchor else code
+
+
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    blocks.Paragraph: lambda each: f"<p>{_line(each.text)}</p>",
+    blocks.Heading: _heading,
+    blocks.Table: _table,
+    blocks.Facts: _facts,
+    blocks.Listing: _listing,
+    blocks.Aside: _aside,
+    blocks.Flow: lambda each: "\n".join(_flow(each)),
+    blocks.Index: _index,
+    blocks.Entries: _entries,
+}

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 _BREAKS = re.compile(r"[\t\n\r\x85\u2028\u2029]+ *")
 _INVISIBLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NOT_IN_ANCHOR = re.compile(r"[^A-Za-z0-9_.-]")
+MOST_UNFOLDED = 6
 
 
 class Code(NamedTuple):
@@ -16,8 +19,29 @@ class Code(NamedTuple):
     anchor: str = ""
 
 
-Span = str | Code
+class Break:
+    """The gap between two paragraphs in a table's cell."""
+
+
+@dataclass(eq=False)
+class Folded:
+    """A long list, of which only a summary shows until the reader opens it."""
+
+    summary: str
+    content: "Line"
+
+
+Span = str | Code | Break | Folded
 Line = Span | list[Span]
+
+
+class Key(NamedTuple):
+    """How an entry or a row is found: by its anchor, and by search if it has names."""
+
+    anchor: str
+    names: Sequence[str] = ()
+    category: str = ""
+    message: str = ""
 
 
 class Heading(NamedTuple):
@@ -34,16 +58,33 @@ class Paragraph(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Rows, each of which its first cell names."""
+    """Rows, each of which its first cell names. `keys` is empty, or has one for each row."""
 
-    head: Sequence[str]
+    head: tuple[str, ...]
     rows: Sequence[Sequence[Line]]
+    keys: Sequence[Key] = ()
+
+
+class Bullets(NamedTuple):
+    """Lines, one under another."""
+
+    lines: Sequence[Line]
+
+
+@dataclass(eq=False)
+class Actions:
+    """Actions, each with what it applies to and why. Entries that share one render it once."""
+
+    rows: Sequence[tuple[str, Line, Line]]
+
+
+Fact = tuple[Span, Line | Bullets | Actions]
 
 
 class Facts(NamedTuple):
-    """Labelled lines."""
+    """Labelled values."""
 
-    rows: Sequence[tuple[str, Line]]
+    rows: Sequence[Fact]
 
 
 class Listing(NamedTuple):
@@ -53,11 +94,11 @@ class Listing(NamedTuple):
     text: str
 
 
-class Examples(NamedTuple):
-    """Listings that the HTML folds away under a title."""
+class Aside(NamedTuple):
+    """Blocks that the HTML folds away under a title."""
 
     title: str
-    listings: Sequence[Listing]
+    blocks: "Sequence[Block]"
 
 
 class Flow(NamedTuple):
@@ -67,21 +108,28 @@ class Flow(NamedTuple):
     otherwise: str
 
 
-class Entry(NamedTuple):
-    """An error of the catalog."""
+class Index(NamedTuple):
+    """Links to entries, under a title."""
 
-    code: str
-    category: str
+    title: Line
+    links: Sequence[Code]
+
+
+class Entry(NamedTuple):
+    """A code or a tool. The first of its key's names is its title."""
+
+    key: Key
+    subtitle: Line
     blocks: "Sequence[Block]"
 
 
-class Catalog(NamedTuple):
-    """Entries that the HTML can filter."""
+class Entries(NamedTuple):
+    """Entries that the HTML shows as cards."""
 
     entries: Sequence[Entry]
 
 
-Block = Heading | Paragraph | Table | Facts | Listing | Examples | Flow | Catalog
+Block = Heading | Paragraph | Table | Facts | Listing | Aside | Flow | Index | Entries
 
 
 class Section(NamedTuple):
@@ -92,14 +140,11 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
 
 
-def anchor(kind: str, name: str) -> str:
-    """An anchor that depends on the name alone, and differs for every name."""
-    return f"{kind}-" + _NOT_IN_ANCHOR.sub(lambda found: f"~{ord(found[0]):x}~", name)
-
-
+@cache
 def link(kind: str, name: str) -> Code:
-    """The name of a code or a tool, linked to its entry."""
-    return Code(name, anchor(kind, name))
+    """A name, linked to its entry by an anchor that depends on nothing else and is its own."""
+    escaped = _NOT_IN_ANCHOR.sub(lambda found: f"~{ord(found[0]):x}~", name)
+    return Code(name, f"{kind}-{escaped}")
 
 
 def prose(text: str, *values: Span) -> list[Span]:
@@ -111,12 +156,21 @@ def prose(text: str, *values: Span) -> list[Span]:
     return spans
 
 
-def joined(lines: Iterable[Line], separator: str = ", ") -> list[Span]:
+def joined(lines: Iterable[Line], separator: Span = ", ") -> list[Span]:
     """Those lines that are not empty, one after another."""
     spans: list[Span] = []
     for line in filter(None, lines):
-        spans += [separator, *line] if isinstance(line, list) else [separator, line]
-    return spans[1:]
+        if spans and separator:
+            spans.append(separator)
+        spans += line if isinstance(line, list) else [line]
+    return spans
+
+
+def listed(items: Sequence[Line], plural: str) -> list[Span]:
+    """Items with commas between them. Many are folded under their count, as in "60 tools"."""
+    if len(items) <= MOST_UNFOLDED:
+        return joined(items)
+    return [Folded(f"{len(items)} {plural}", joined(items))]
 
 
 def visible(text: str) -> str:

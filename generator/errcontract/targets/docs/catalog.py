@@ -1,25 +1,29 @@
-"""The section on the catalog of errors."""
+"""The index of codes, and an entry for each."""
 
 from collections.abc import Iterator
 
 from errcontract.contract import Contract, Error, Match
-from errcontract.targets.docs import snippets
+from errcontract.languages import python, typescript
+from errcontract.targets.docs import descriptions, snippets
+from errcontract.targets.docs.actions import Grouper
 from errcontract.targets.docs.blocks import (
+    Actions,
+    Aside,
     Block,
-    Catalog,
+    Bullets,
     Code,
+    Entries,
     Entry,
-    Examples,
+    Fact,
     Facts,
+    Index,
+    Key,
     Line,
-    Paragraph,
     Span,
-    joined,
     link,
+    listed,
 )
-from errcontract.targets.docs.fields import field_table, json_listing
-from errcontract.views import matches
-from errcontract.views.decisions import Decisions
+from errcontract.targets.docs.fields import field_table, json_code, json_listing
 from errcontract.views.samples import Samples
 
 _MATCH_KINDS = {
@@ -30,61 +34,82 @@ _MATCH_KINDS = {
 }
 
 
-def catalog(contract: Contract, samples: Samples, decide: Decisions) -> Iterator[Block]:
+def index(contract: Contract) -> Iterator[Block]:
+    """The codes of each category, in alphabetical order."""
+    links: dict[str, list[Code]] = {name: [] for name in contract.categories}
+    for code in sorted(contract.errors, key=str.casefold):
+        links[contract.errors[code].category].append(link("code", code))
+    return (Index(link("category", name), each) for name, each in links.items() if each)
+
+
+def catalog(contract: Contract, samples: Samples, grouper: Grouper) -> Iterator[Block]:
     """An entry for each code."""
-    listed_by: dict[str, list[str]] = {code: [] for code in contract.errors}
-    for tool in contract.tools.values():
-        for code in tool.errors:
-            listed_by[code].append(tool.name)
     entries = []
     for code, error in contract.errors.items():
-        about = joined(["Deprecated." * error.deprecated, error.description], " ")
-        content: list[Block] = [Paragraph(about)] if about else []
-        content.append(_facts(error, _decision(decide, code, listed_by[code])))
+        content = [*descriptions.paragraphs(error.description), _facts(error, grouper)]
         if error.details.fields:
-            content.append(field_table(error.details, "Detail"))
+            content.append(field_table(error.details, "Details"))
         if sample := samples.code(code):
-            raising = snippets.raising(snippets.of_code(contract, error, sample))
-            content.append(
-                Examples("Example, and how to raise it", [json_listing(sample), *raising])
-            )
-        entries.append(Entry(code, error.category, content))
-    yield Catalog(entries)
+            raising = snippets.raising(contract, snippets.of_code(contract, error, sample))
+            content.append(Aside("Example, and how to raise it", [json_listing(sample), *raising]))
+        entries.append(Entry(_key(error), _subtitle(error), content))
+    if entries:
+        yield Entries(entries)
 
 
-def _decision(decide: Decisions, code: str, tools: list[str]) -> Line:
-    spans: list[Span] = []
-    for tool in tools:
-        spans += [Code(decide.for_code(tool, code).action), " for ", link("tool", tool), "; "]
+def _key(error: Error) -> Key:
+    names = (error.code, python.class_name(error.type_name), typescript.type_name(error.type_name))
+    anchor = link("code", error.code).anchor
+    return Key(anchor, list(dict.fromkeys(names)), error.category, error.message)
+
+
+def _subtitle(error: Error) -> Line:
     return [
-        *spans,
-        Code(decide.for_code(None, code).action),
-        " for an undeclared tool" * bool(tools),
+        "Deprecated · Category " if error.deprecated else "Category ",
+        link("category", error.category),
+        f" · HTTP {error.status} · ",
+        Code(python.class_name(error.type_name)),
     ]
 
 
-def _facts(error: Error, decision: Line) -> Facts:
-    rows: list[tuple[str, Line]] = [
-        ("Category", Code(error.category)),
-        ("Decision", decision),
-        ("Retryable", "yes" if error.retryable else "no"),
-        ("Effect", Code(error.effect) if error.effect else ""),
-        ("Message", Code(error.message)),
-        ("Alternatives", "; ".join(error.alternatives)),
-        ("Matches", joined(map(_match, error.matches))),
-    ]
-    return Facts([row for row in rows if row[1]])
+def _facts(error: Error, grouper: Grouper) -> Facts:
+    actions = grouper.of_code(error)
+    same = error.message == error.description
+    rows: list[Fact] = [("Message", "the same as its description" if same else Code(error.message))]
+    if tools := grouper.raised_by.get(error.code):
+        rows.append(("Raised by", listed([link("tool", each) for each in tools], "tools")))
+    rows += [("Decision", actions), ("Retryable", _retryable(error, actions))]
+    if error.effect:
+        rows.append(("Effect", Code(error.effect)))
+    if error.alternatives:
+        rows.append(("Alternatives", Bullets(list(map(descriptions.inline, error.alternatives)))))
+    if error.matches:
+        rows.append(("Matches", Bullets(list(map(_match, error.matches)))))
+    return Facts(rows + descriptions.own_keys(error.extensions))
+
+
+def _retryable(error: Error, actions: Actions) -> str:
+    """The code's own flag is not enough: a guard, or a repeat that is not safe, overrules it."""
+    retried = [action == "retry" for action, _, _ in actions.rows]
+    if any(retried):
+        return "yes" if all(retried) else "only where the decision is retry"
+    return "no, though it is raised as retryable" if error.retryable else "no"
 
 
 def _match(match: Match) -> Line:
     spans: list[Span] = [_MATCH_KINDS[match.kind], Code(match.value)]
-    for name, value in matches.conditions(match):
-        spans += [" with ", Code(name), " ", Code(value)]
+    if match.text is not None and match.kind != "text":
+        spans += [" with the text ", Code(match.text)]
+    for pointer, value in match.body:
+        spans += [" with ", json_code(value), " at ", Code(pointer), " in its body"]
+    if match.tool == "*":
+        spans.append(" in any tool")
+    elif match.tool and match.tool.endswith("*"):
+        spans += [" in any tool named ", Code(match.tool)]
+    elif match.tool:
+        spans += [" in ", link("tool", match.tool)]
     if match.unflagged:
-        spans.append(", flagged or not,")
-    if match.tool:
-        spans += [
-            " in ",
-            Code(match.tool) if match.tool.endswith("*") else link("tool", match.tool),
-        ]
+        spans.append(", even in a result with no error flag")
+    if match.keep_message:
+        spans.append(", keeping its own message")
     return spans

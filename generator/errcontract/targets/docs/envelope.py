@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
-from errcontract.contract import Contract
-from errcontract.languages import python
+from errcontract.contract import Category, Contract
+from errcontract.languages import python, typescript
+from errcontract.targets.docs import descriptions
 from errcontract.targets.docs.blocks import (
+    Aside,
     Block,
     Code,
-    Examples,
     Heading,
+    Key,
     Line,
     Paragraph,
     Table,
-    joined,
+    link,
     prose,
 )
 from errcontract.targets.docs.fields import field_table, json_listing
@@ -47,7 +49,8 @@ def fields(contract: Contract) -> Iterator[Block]:
         if shape.fields:
             others = f"Other keys are {'refused' if shape.closed else 'accepted and kept'}."
             yield Heading([f"{title}: ", Code(shape.type_name)])
-            yield Paragraph(joined([shape.description, others], " "))
+            yield from descriptions.paragraphs(shape.description)
+            yield Paragraph(others)
             yield field_table(shape, "Field")
 
 
@@ -56,15 +59,17 @@ def categories(contract: Contract, samples: Samples) -> Iterator[Block]:
     rows: list[list[Line]] = [
         [
             Code(name),
-            each.description,
+            descriptions.with_own_keys(each.description, each.extensions),
             Code(each.recovery),
             "yes" if each.retryable else "no",
             ", ".join(kind for kind, home in contract.category_of_kind.items() if home == name),
             Code(python.class_name(each.type_name)),
+            str(each.status),
         ]
         for name, each in contract.categories.items()
     ]
-    yield Table(("Category", "Meaning", "Recovery", "Retryable", "Covers", "Exception"), rows)
+    head = ("Category", "Meaning", "Recovery", "Retryable", "Covers", "Exception", "HTTP")
+    yield Table(head, rows, list(map(_key, contract.categories.values())))
     yield Paragraph(
         prose(
             "Retryable is the default for whoever raises the failure. Covers lists the kinds from "
@@ -74,4 +79,9 @@ def categories(contract: Contract, samples: Samples) -> Iterator[Block]:
         )
     )
     found = filter(None, map(samples.category, contract.categories))
-    yield Examples("An example of each category", list(map(json_listing, found)))
+    yield Aside("An example of each category", list(map(json_listing, found)))
+
+
+def _key(category: Category) -> Key:
+    names = {python.class_name(category.type_name), typescript.type_name(category.type_name)}
+    return Key(link("category", category.name).anchor, sorted(names), category.name)

@@ -2,23 +2,39 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
+from operator import attrgetter
 
 from errcontract.contract import Json, Shape
+from errcontract.knowledge.json_schema import SHAPE_ATTRIBUTES
+from errcontract.targets.docs import descriptions
 from errcontract.targets.docs.blocks import Code, Line, Listing, Span, Table, joined
-from errcontract.views import schema
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_scalar = lru_cache(maxsize=256, typed=True)(_encode)
+_bounds_of = attrgetter(*SHAPE_ATTRIBUTES.values())
 
 
 def field_table(shape: Shape, title: str) -> Table:
     """An object's fields, and those within them under dotted names."""
-    return Table((title, "Type", "Required", "Description"), list(_rows(shape, "")))
+    rows = list(_rows(shape, ""))
+    if any(row[-1] for row in rows):
+        return Table((title, "Type", "Required", "Description"), rows)
+    return Table((title, "Type", "Required"), [row[:-1] for row in rows])
+
+
+def json_code(value: Json) -> Code:
+    """A value within a line."""
+    return Code(_encode(value))
 
 
 def json_listing(payload: dict[str, Json]) -> Listing:
     """A payload with a line for each key."""
-    members = ",".join([f"\n  {_encode(key)}: {_encode(item)}" for key, item in payload.items()])
-    return Listing("json", f"{{{members}\n}}")
+    members = [
+        f"\n  {_scalar(key)}: {_encode(item) if isinstance(item, (dict, list)) else _scalar(item)}"
+        for key, item in payload.items()
+    ]
+    return Listing("json", f"{{{','.join(members)}\n}}")
 
 
 def _rows(shape: Shape, prefix: str) -> Iterator[list[Line]]:
@@ -26,24 +42,34 @@ def _rows(shape: Shape, prefix: str) -> Iterator[list[Line]]:
         inner, name = field.shape, prefix + field.name
         in_catalog = field.role == "code" and inner.enum is not None
         kind = "a code of the catalog" if in_catalog else _kind(inner)
-        notes = ["Deprecated." if inner.deprecated else "", inner.description]
+        notes = f"Deprecated. {inner.description}" if inner.deprecated else inner.description
         if inner.sensitive:
-            notes.append("Sensitive: redacted when sent.")
-        yield [Code(name), kind, "yes" if field.required else "no", " ".join(filter(None, notes))]
+            notes += " Sensitive: redacted when sent."
+        about = descriptions.with_own_keys(notes, field.extensions)
+        yield [Code(name), kind, "yes" if field.required else "no", about]
         while inner.items and not inner.fields:
             inner, name = inner.items, f"{name}[]"
         if inner.fields:
             yield from _rows(inner, f"{name}.")
 
 
-def _kind(shape: Shape) -> list[Span]:
+def _kind(shape: Shape) -> Line:
     if shape.enum is not None:
-        return joined([Code(_encode(each)) for each in shape.enum])
-    spans: list[Span] = [" or ".join(shape.types) or "any"]
-    for keyword, value in schema.bounds(shape).items():
-        if keyword != "type":
-            spans += [f"; {keyword} ", Code(str(value))]
+        return joined(map(json_code, shape.enum))
+    kind = _bounded(shape.types, *_bounds_of(shape))
     for label, inner in (("; each item: ", shape.items), ("; each value: ", shape.values)):
         if inner:
-            spans += [label, *_kind(inner), " (sensitive)" if inner.sensitive else ""]
-    return [*spans, "; no other keys"] if shape.closed else spans
+            kind = joined(
+                [kind, label, _kind(inner), " (sensitive)" if inner.sensitive else ""], ""
+            )
+    return joined([kind, "no other keys"], "; ") if shape.closed else kind
+
+
+@lru_cache(maxsize=256, typed=True)
+def _bounded(types: tuple[str, ...], *bounds: Json) -> Line:
+    """A large catalog repeats a few kinds of value, so each is put into words once."""
+    spans: list[Span] = [" or ".join(types) or "any"]
+    for keyword, value in zip(SHAPE_ATTRIBUTES, bounds, strict=True):
+        if value is not None:
+            spans += [f"; {keyword} ", Code(str(value))]
+    return spans if len(spans) > 1 else spans[0]

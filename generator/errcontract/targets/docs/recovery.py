@@ -1,24 +1,25 @@
-"""The sections on recovery: the flow, the budgets, the guards and the decisions."""
+"""The section on recovery: the flow, the budgets, the guards, and the holds and pauses."""
 
 from collections.abc import Iterator
 
 from errcontract import embedded
-from errcontract.contract import Contract, Guard, Tool
+from errcontract.contract import Contract, Guard
+from errcontract.targets.docs import descriptions
+from errcontract.targets.docs.actions import UNDECLARED
 from errcontract.targets.docs.blocks import (
     Block,
     Code,
     Facts,
     Flow,
     Heading,
+    Key,
     Line,
     Paragraph,
     Table,
-    anchor,
-    joined,
     link,
     prose,
 )
-from errcontract.views.decisions import Decisions, Outcome
+from errcontract.views.decisions import Decisions
 
 _STEPS = {
     "reroute": ("Is the recovery reroute, and", "is there an alternative?"),
@@ -32,11 +33,14 @@ _ACTIONS = {
     "retry": "Wait, then make the same call again.",
     "escalate": "Stop, and pass the whole failure up to a coordinator or a person.",
 }
-_IDEMPOTENT = {True: "idempotent", None: "not declared", False: "not idempotent"}
-_DECISION_HEAD = ("Failure", "Decision", "Why")
+_UNDECLARED = {
+    "safe": "A tool that says nothing about repeats is retried, unless the effect is unknown.",
+    "unsafe": "A tool that says nothing about repeats is taken as not idempotent.",
+}
+_MOST_FAILURES_IN_A_ROW = 20
 
 
-def recovery(contract: Contract) -> Iterator[Block]:
+def recovery(contract: Contract, decide: Decisions) -> Iterator[Block]:
     """How a decision is made."""
     used = {each.recovery for each in contract.categories.values()}
     steps: list[tuple[tuple[str, ...], str]] = [(("Is it data, or an empty result?",), "proceed")]
@@ -51,18 +55,25 @@ def recovery(contract: Contract) -> Iterator[Block]:
     yield Flow(steps, "escalate")
     yield Facts([row for row in _ACTIONS.items() if row[0] in used or row[0] not in _STEPS])
     if "retry" in used:
-        yield from _safety(contract)
+        yield from _safety(contract, decide)
     yield from _budgets(contract)
     if contract.guards:
         yield Heading("Guards", "guards")
-        yield Paragraph("A failure that fits a guard is escalated, whatever its payload claims.")
+        yield Paragraph(
+            prose(
+                "A failure that fits a guard is escalated, whatever its payload claims. The tool "
+                "is then blocked in that conversation, until the application calls `reset`."
+            )
+        )
         yield Table(
             ("Guard", "Tool", "Category", "Code", "Reason"),
             [_guard(contract, each) for each in contract.guards],
+            [Key(link("guard", each.name).anchor) for each in contract.guards],
         )
+    yield from _holds_and_pauses(contract)
 
 
-def _safety(contract: Contract) -> Iterator[Block]:
+def _safety(contract: Contract, decide: Decisions) -> Iterator[Block]:
     is_safe, name = embedded.base().repeat_is_safe, contract.wire_name("effect")
     effects = {"Effect none": "none", "Effect absent": None, "Effect unknown": "unknown"}
     columns = effects if name else {"A repeat is": None}
@@ -71,12 +82,17 @@ def _safety(contract: Contract) -> Iterator[Block]:
         yield Paragraph(
             prose("{} says whether the failed call may have changed anything.", Code(name))
         )
+    kinds = {
+        "idempotent": True,
+        "not declared": decide.idempotence(UNDECLARED),
+        "not idempotent": False,
+    }
     rows = [
         [
             label,
             *("safe" if is_safe(effect, idempotent) else "not safe" for effect in columns.values()),
         ]
-        for idempotent, label in _IDEMPOTENT.items()
+        for label, idempotent in kinds.items()
     ]
     yield Table(("The tool is", *columns), rows)
 
@@ -90,9 +106,11 @@ def _budgets(contract: Contract) -> Iterator[Block]:
         ("deadline_ms", policy.deadline_ms, "The time within which retries must start."),
         ("backoff_ms", backoff, "The wait before a retry, which doubles each time."),
         ("max_chars", policy.max_chars, "The size that an envelope is cut to when it is sent."),
+        ("pause_ms", policy.pause_ms, "How long a tool or a call that keeps failing is refused."),
+        ("undeclared", policy.undeclared, _UNDECLARED[policy.undeclared]),
     ]
     yield Heading("Policy", "policy")
-    yield Table(("Budget", "Value", "Meaning"), [(Code(k), str(v), text) for k, v, text in rows])
+    yield Table(("Setting", "Value", "Meaning"), [(Code(k), str(v), text) for k, v, text in rows])
 
 
 def _guard(contract: Contract, guard: Guard) -> list[Line]:
@@ -103,50 +121,40 @@ def _guard(contract: Contract, guard: Guard) -> list[Line]:
     return [
         Code(guard.name),
         tool,
-        Code(guard.category) if guard.category else "any",
+        link("category", guard.category) if guard.category else "any",
         code,
-        guard.reason,
+        descriptions.inline(guard.reason),
     ]
 
 
-def decisions(contract: Contract, decide: Decisions) -> Iterator[Block]:
-    """Each tool's own errors and the categories, so that the size is never tools times codes."""
+def _holds_and_pauses(contract: Contract) -> Iterator[Block]:
+    loop, pause = max(contract.policy.attempts, 2), f"{contract.policy.pause_ms} ms have passed"
+    yield Heading("Holds and pauses", "holds-and-pauses")
     yield Paragraph(
-        "The decision on a first failure that has the spec's defaults. "
-        "A row for a category is for a failure with no code, effect or alternatives."
+        prose(
+            "A model may ignore a decision and call again. The agent adapters, the proxy and "
+            "`GuardMemory` remember what failed in a conversation, and refuse these calls."
+        )
     )
-    for tool in contract.tools.values():
-        yield Heading(Code(tool.name), anchor("tool", tool.name))
-        yield from _tool(contract, decide, tool)
-    if contract.tools:
-        yield Heading("An undeclared tool")
-    yield Table(_DECISION_HEAD, _category_rows(contract, decide, None))
-
-
-def _tool(contract: Contract, decide: Decisions, tool: Tool) -> Iterator[Block]:
-    if tool.description:
-        yield Paragraph(tool.description)
-    facts: list[tuple[str, Line]] = [
-        ("Idempotent", {True: "yes", False: "no", None: "not declared"}[tool.idempotent])
+    rows: list[list[Line]] = [
+        [
+            "Hold on a repeated write",
+            "A call that is not safe to repeat may have taken effect.",
+            "The same arguments",
+            prose("One of the tool's `check_with` tools succeeds, or any other if it lists none."),
+        ],
+        [
+            "Pause of a call",
+            f"The same arguments fail {loop} times in a row.",
+            "The same arguments",
+            f"Another call succeeds, or {pause}.",
+        ],
+        [
+            "Pause of a tool",
+            f"The tool fails {loop} times in a row in categories that escalate, "
+            f"or {_MOST_FAILURES_IN_A_ROW} times in any.",
+            "The tool",
+            f"{pause}.",
+        ],
     ]
-    if tool.input and (names := tool.input.schema.get("properties")):
-        required = tool.input.schema.get("required", ())
-        arguments: list[Line] = [[Code(n), "" if n in required else " (optional)"] for n in names]
-        facts.append(("Arguments", joined(arguments)))
-    yield Facts(facts)
-    guarded = [g.code for g in contract.guards if g.tool == tool.name and g.code in contract.errors]
-    codes = dict.fromkeys(filter(None, (*tool.errors, *guarded)))
-    rows = [_row(link("code", code), decide.for_code(tool.name, code)) for code in codes]
-    yield Table(_DECISION_HEAD, rows + _category_rows(contract, decide, tool.name))
-
-
-def _category_rows(contract: Contract, decide: Decisions, tool: str | None) -> list[list[Line]]:
-    return [
-        _row(["category ", Code(name)], decide.for_failure(tool, name))
-        for name in contract.categories
-    ]
-
-
-def _row(failure: Line, outcome: Outcome) -> list[Line]:
-    guard = prose("The guard {}: ", Code(outcome.guard, "guards")) if outcome.guard else []
-    return [failure, Code(outcome.action), [*guard, outcome.reason]]
+    yield Table(("Refusal", "After", "Refuses", "Until"), rows)

@@ -9,6 +9,8 @@ from errcontract.rendering import render
 from errcontract.targets.docs.blocks import Block, Heading, Listing, Paragraph, prose
 from errcontract.views.samples import Samples
 
+_MODULE = "./typescript/index.js"
+
 
 class Call(NamedTuple):
     """An exception's type, its message if it needs one, and its keywords by symbol."""
@@ -25,9 +27,14 @@ def of_code(contract: Contract, error: Error, sample: dict[str, Json]) -> Call:
     return Call(error.type_name, None, _always_needed(contract, sample) | own)
 
 
-def raising(call: Call) -> tuple[Listing, Listing]:
-    """The statements that raise a failure."""
-    return Listing("python", _python(call)), Listing("typescript", _typescript(call))
+def raising(contract: Contract, call: Call) -> tuple[Listing, Listing]:
+    """The statements that import a failure and raise it."""
+    in_python = f"from {contract.name} import {python.class_name(call.type_name)}"
+    in_typescript = f'import {{ {typescript.type_name(call.type_name)} }} from "{_MODULE}";'
+    return (
+        Listing("python", f"{in_python}\n\n{_python(call)}"),
+        Listing("typescript", f"{in_typescript}\n\n{_typescript(call)}"),
+    )
 
 
 def usage(contract: Contract, samples: Samples) -> Iterator[Block]:
