@@ -1,0 +1,4 @@
+from .._base.rows import Rule
+
+INPUTS: dict[str, Rule]
+DEFINITIONS: dict[str, Rule]
