@@ -92,13 +92,14 @@ def test_sync_functions_run_side_by_side_in_the_callers_context(turn):
 def test_a_read_is_retried_with_the_arguments_as_sent(turn, events):
     seen = []
 
-    def find(ids):
+    def find(customer_id, ids):
         seen.append(ids.pop())
         if len(seen) < 3:
             raise ConnectionRefusedError
         return "found"
 
-    assert turn({"find": find}, ("find", {"ids": [1, 2, 3]})) == ["found"]
+    call = ("search_orders", {"customer_id": "C1", "ids": [1, 2, 3]})
+    assert turn({"search_orders": find}, call) == ["found"]
     assert (seen, [each.final for each in events]) == ([3, 3, 3], [False, False])
 
 
