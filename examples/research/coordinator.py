@@ -16,7 +16,7 @@ from typing import Any
 
 import scripted_model
 from anthropic import AsyncAnthropic
-from research_errors import GuardMemory, checkpoint, dumps, gather, read
+from research_errors import GuardMemory, checkpoint, dumps, gather, on_failure, read
 from research_errors.adapters.loop import outcome, run_tools
 from sources import TOOLS
 
@@ -83,5 +83,6 @@ async def main(live_model: str | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Research heat pumps with three subagents.")
     parser.add_argument("--live", metavar="MODEL", help="use this model of the real API (untested)")
-    logging.basicConfig(format="log: %(message)s")
+    logging.getLogger("research_errors").addHandler(logging.NullHandler())  # No tracebacks here.
+    on_failure(lambda event: print(f"{event.tool} failed: {event.decision.action}"))
     asyncio.run(main(parser.parse_args().live))

@@ -144,6 +144,8 @@ def test_a_typo_cannot_pass(rt, testing):
     for what, times in (("RATE_LIMITD", 1), ("transient", 0)):
         with pytest.raises(ValueError), testing.inject("search_orders", what, times):
             search()
+    with pytest.raises(AssertionError, match="'serach'"), testing.inject("serach", "business"):
+        raise rt.BusinessFailure("Of its own")
     with pytest.raises(KeyError), testing.inject("search_orders", "business"):
         raise KeyError
     assert search() == "rows"
@@ -251,6 +253,17 @@ def test_a_failure_that_is_handled_is_no_error_of_the_span(rt, otel):
         outer()
     assert otel.spans()["inner"].attributes["errcontract.category"] == "business"
     assert (dict(otel.spans()["outer"].attributes), otel.counts()[0][1]) == ({}, 1)
+
+
+@pytest.mark.parametrize("operation", ["invoke_agent", "execute_tool"])
+def test_a_tools_failure_is_no_error_of_an_agents_span(built, otel, operation):
+    with otel.span("span", attributes={"gen_ai.operation.name": operation}):
+        langchain(built, Shop(PermissionError()).tools)(REFUND)
+    span = otel.spans()["span"]
+    assert span.attributes["errcontract.code"] == "REFUND_FORBIDDEN"
+    assert (
+        span.status.is_ok is ("error.type" not in span.attributes) is (operation == "invoke_agent")
+    )
 
 
 def test_labels_are_bounded(rt, otel):

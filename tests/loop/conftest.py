@@ -15,7 +15,8 @@ EDITS = {
 def built(tmp_path_factory):
     spec = edited(EDITS, spec_data(ORDERS))
     spec["tools"]["3d.print"] = {"idempotent": False, "input": {"properties": {}}}
-    return Built(tmp_path_factory.mktemp("loop"), spec, ["loop", "testing", "tools", "otel"])
+    targets = ["loop", "testing", "tools", "otel", "langchain"]
+    return Built(tmp_path_factory.mktemp("loop"), spec, targets)
 
 
 @pytest.fixture

@@ -192,6 +192,22 @@ def test_no_secret_reaches_a_record_or_an_event(rt, events, caplog, where):
     assert SECRET not in caplog.text + own_format + sent + repr(vars(record))
 
 
+@pytest.mark.parametrize("holder", ["inner", "outer"])
+@pytest.mark.parametrize("kind", ["crash", "retried", "fields"])
+def test_a_secret_argument_of_any_layer_stays_out(rt, events, caplog, holder, kind):
+    error = {
+        "crash": KeyError(SECRET),
+        "retried": rt.TransientFailure(f"{SECRET} was refused"),
+        "fields": rt.BusinessFailure("No", alternatives=[SECRET], partial_results=[SECRET]),
+    }[kind]
+    inner = tool(rt, "inner", error, idempotent=True)
+    secret = {holder: SECRET}
+    middle = rt.recover(tool="middle")(lambda: inner(password=secret.get("inner")))
+    failure_of(rt, rt.recover(tool="outer")(lambda password: middle()), secret.get("outer"))
+    assert [each.tool for each in finals(caplog)] == ["outer"]
+    assert SECRET not in caplog.text + json.dumps([each.envelope for each in events])
+
+
 def test_a_name_or_a_message_cannot_forge_a_record(rt, caplog):
     failure_of(rt, tool(rt, "a\nERROR b", rt.BusinessFailure("c\nERROR d")))
     assert "\n" not in finals(caplog)[0].getMessage()

@@ -31,9 +31,13 @@ def inject(tool: str, what: str, times: int = 1) -> Iterator[None]:
     `what` is a code, a category, or "lost-reply", which runs the call and loses its answer.
     Raises AssertionError at the end if the tool was never called.
     """
+    unused = f"{what} was never injected: no call of {tool!r} ran under recover or an adapter"
     with injected(tool, what, times) as injection:
-        yield
+        try:
+            yield
+        except ToolFailure as failure:  # A test that expects a failure would take this for it.
+            if injection.left == times:
+                raise AssertionError(unused) from failure
+            raise
     if injection.left == times:
-        raise AssertionError(
-            f"{what} was never injected: no call of {tool!r} ran under recover or an adapter"
-        )
+        raise AssertionError(unused)

@@ -5,8 +5,8 @@ import { asText, isError, property, toJson } from "../_base/json-values.js";
 import type { Decision } from "../_base/policy.js";
 import { clip } from "../_base/text.js";
 import { runningCall } from "../_envelope/effects.js";
-import { redact, redactText } from "../_envelope/redact.js";
-import { amended } from "../_envelope/repair.js";
+import { sendingRule } from "../_envelope/outgoing.js";
+import { Redactor, redact, redactText } from "../_envelope/redact.js";
 import { causesOf } from "../_envelope/rewording.js";
 import { type Envelope, byRole, typed } from "../_envelope/roles.js";
 import { dumps } from "../_results/dumps.js";
@@ -32,6 +32,8 @@ export interface FailureReport {
   readonly decision: Decision;
   readonly exception?: unknown;
   readonly query: () => unknown;
+  /** Those of the calls around it, and of the inner calls whose failures it has taken over. */
+  readonly otherQueries?: readonly (() => unknown)[];
 }
 
 type Callback = (event: FailureEvent) => unknown;
@@ -58,10 +60,12 @@ export function onFailure(callback: Callback): () => void {
 
 /** Logs a failure, and calls the callbacks. */
 export function publish(report: FailureReport, final: boolean): void {
-  const sent = JSON.parse(dumps(report.envelope)) as Envelope;
-  const said = byRole(sent).message ?? "";
-  const message = hidden(said, [report.query()]);
-  const envelope = message === said ? sent : amended(sent, { message });
+  const queries = [report.query, ...(report.otherQueries ?? [])].map((each) => toJson(each()));
+  const redactor = new Redactor();
+  redactor.redact(queries, {});
+  const clean = redactor.withoutEchoes(report.envelope, sendingRule(report.envelope));
+  const envelope = JSON.parse(dumps(clean)) as Envelope;
+  const message = byRole(envelope).message ?? "";
   const { decision, exception } = report;
   const tool = report.tool && redactText(report.tool);
   const event = { tool, envelope: typed(envelope), decision, exception, final };
@@ -73,7 +77,7 @@ export function publish(report: FailureReport, final: boolean): void {
   if (final) {
     const line = `${NAME}: ${name} failed (${category}, ${decision.action}): ${quoted}`;
     const fields = { tool, envelope, decision, final };
-    const context = [report.envelope, report.query()];
+    const context = [report.envelope, queries];
     const stack = exception === undefined ? [] : [`\n${hidden(stackOf(exception), context)}`];
     console[decision.action === "escalate" ? "error" : "warn"]("%s", line, fields, ...stack);
   } else {

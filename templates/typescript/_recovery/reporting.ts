@@ -19,6 +19,8 @@ import type { Outcome } from "./setback.js";
 const waiting = new WeakMap<Scope, Map<FailureReport, unknown>>();
 /** The errors whose reports have gone out, or are waiting to. */
 const reported = new WeakSet<object>();
+/** For each call, the queries of the inner calls whose failures it has taken over. */
+const innerQueries = new WeakMap<Scope, (() => unknown)[]>();
 
 /** Runs a call or a branch, and sends the reports that its start and its end settle. */
 export function running<T>(scope: Scope, body: () => T): Promise<Awaited<T>> {
@@ -36,8 +38,18 @@ export function reportFinal(
   if (isKnown) return;
   if (thrown) reported.add(thrown);
   const heir = outer?.outwards().find((each) => each.running);
-  if (heir) waiting.set(heir, (waiting.get(heir) ?? new Map()).set(report, thrown));
-  else publish(report, true);
+  const whole = withOtherQueries(report);
+  if (heir) waiting.set(heir, (waiting.get(heir) ?? new Map()).set(whole, thrown));
+  else publish(whole, true);
+}
+
+/** A report with the queries of the calls that it concerns, so that their secrets are known. */
+function withOtherQueries(report: FailureReport): FailureReport {
+  const scope = currentScope();
+  if (!scope) return report;
+  const around = scope.outwards().map((each) => each.query);
+  const others = new Set([...around, ...(innerQueries.get(scope) ?? [])]);
+  return { ...report, otherQueries: [...others].filter((each) => each !== report.query) };
 }
 
 /** Reports a guard's refusal, or the failure of a call that was not run. */
@@ -60,6 +72,8 @@ export function takeOver(scope: Scope, outcome: Outcome): FailureReport[] {
   for (const [report, thrown] of taken) {
     reports.delete(report);
     reported.delete(thrown as object);
+    const known = innerQueries.get(scope) ?? [];
+    innerQueries.set(scope, [...known, report.query, ...(report.otherQueries ?? [])]);
   }
   sendWaiting(scope);
   return taken.map(([report]) => report);

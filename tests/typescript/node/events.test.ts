@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { inspect } from "node:util";
 
 import {
+  BusinessFailure,
   type FailureEvent,
   GuardMemory,
   RateLimited,
@@ -93,6 +94,12 @@ test("the log has the fields and the stack, and no secret", async (t) => {
   await failure(recover(() => new RefundOverCap({ amountCents: 9, capCents: 5, cardHolder }))());
   const echo = (_: object) => Promise.reject(new TransientFailure(`Refused ${key}`));
   await failure(noWaiting(() => recover(echo)({ apiKey: key })));
+  const quoted = { alternatives: [`Retype ${key}`] };
+  const inner = recover({ tool: "inner" })((_: object) =>
+    Promise.reject(new BusinessFailure(`Refused ${key}`, quoted)),
+  );
+  await failure(recover({ tool: "outer" })(() => inner({ apiKey: key }))());
+  await recover({ tool: "outer" })((_: object) => failure(inner({})).then(() => 1))({ apiKey: key });
   assert.doesNotMatch(inspect([log, events.map((x) => x.envelope)], { depth: null }), /FAKE/);
 });
 

@@ -22,7 +22,9 @@ def checkpoint(partial_results: object) -> None:
     It takes a copy. Outside `recover`, `gather` and the adapters it does nothing.
     """
     scope = _current.get()
-    if scope is None or not scope.running:  # A thread may outlive its call, and speaks for no other.
+    if (
+        scope is None or not scope.running
+    ):  # A thread may outlive its call, and speaks for no other.
         return
     scope.checkpoint = to_json(partial_results)
     for each in scope.outwards():

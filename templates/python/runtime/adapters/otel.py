@@ -54,8 +54,11 @@ def _mark_span(event: FailureEvent) -> None:
     if not span.is_recording():
         return
     span.set_attributes(_attributes(event))
-    if event.final:  # A failure that an enclosing call may yet handle is no error of the span.
-        is_mcp = "mcp.method.name" in (getattr(span, "attributes", None) or ())
+    given = getattr(span, "attributes", None) or {}
+    is_of_agent = given.get("gen_ai.operation.name", "execute_tool") != "execute_tool"
+    # A failure that an enclosing call or the agent's model may yet handle is no error of the span.
+    if event.final and not is_of_agent:
+        is_mcp = "mcp.method.name" in given
         span.set_attribute("error.type", "tool_error" if is_mcp else _error_type(event))
         span.set_status(trace.StatusCode.ERROR)
 
