@@ -261,9 +261,8 @@ def test_a_tools_failure_is_no_error_of_an_agents_span(built, otel, operation):
         langchain(built, Shop(PermissionError()).tools)(REFUND)
     span = otel.spans()["span"]
     assert span.attributes["errcontract.code"] == "REFUND_FORBIDDEN"
-    assert (
-        span.status.is_ok is ("error.type" not in span.attributes) is (operation == "invoke_agent")
-    )
+    is_error = operation == "execute_tool"
+    assert (not span.status.is_ok, "error.type" in span.attributes) == (is_error, is_error)
 
 
 def test_labels_are_bounded(rt, otel):

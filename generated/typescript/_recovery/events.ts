@@ -13,13 +13,14 @@ import { asText, isError, property, toJson } from "../_base/json-values.js";
 import type { Decision } from "../_base/policy.js";
 import { clip } from "../_base/text.js";
 import { runningCall } from "../_envelope/effects.js";
-import { redact, redactText } from "../_envelope/redact.js";
-import { amended } from "../_envelope/repair.js";
+import { sendingRule } from "../_envelope/outgoing.js";
+import { Redactor, redact, redactText } from "../_envelope/redact.js";
 import { causesOf } from "../_envelope/rewording.js";
 import { type Envelope, byRole, typed } from "../_envelope/roles.js";
 import { dumps } from "../_results/dumps.js";
 import { NAME } from "../_tables/contract.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
+import { type Scope, currentScope } from "./scope.js";
 
 /** A failed attempt or a refusal. */
 export interface FailureEvent {
@@ -40,6 +41,8 @@ export interface FailureReport {
   readonly decision: Decision;
   readonly exception?: unknown;
   readonly query: () => unknown;
+  /** Those of the calls around it, and of the inner calls whose failures it has taken over. */
+  readonly otherQueries?: readonly (() => unknown)[];
 }
 
 type Callback = (event: FailureEvent) => unknown;
@@ -49,6 +52,8 @@ const MESSAGE_WIDTH = 300;
 
 const listeners = new Set<{ callback: Callback }>();
 const inCallback = asyncContext<boolean>();
+/** For each call, the queries of the inner calls whose failures it has taken over. */
+const innerQueries = new WeakMap<Scope, (() => unknown)[]>();
 
 /**
  * Calls back for each failed attempt and refusal. Gives a function that removes the callback.
@@ -64,12 +69,30 @@ export function onFailure(callback: Callback): () => void {
   return () => void listeners.delete(listener);
 }
 
+/** Notes that a call has failed of an inner call's failure. */
+export function noteTakenOver(scope: Scope, inner: FailureReport): void {
+  const known = innerQueries.get(scope) ?? [];
+  innerQueries.set(scope, [...known, inner.query, ...(inner.otherQueries ?? [])]);
+}
+
+/** A report with the queries of the calls that it concerns, so that their secrets are known. */
+export function withOtherQueries(report: FailureReport): FailureReport {
+  const scope = currentScope();
+  if (!scope) return report;
+  const around = scope.outwards().map((each) => each.query);
+  const others = new Set([...around, ...(innerQueries.get(scope) ?? [])]);
+  return { ...report, otherQueries: [...others].filter((each) => each !== report.query) };
+}
+
 /** Logs a failure, and calls the callbacks. */
-export function publish(report: FailureReport, final: boolean): void {
-  const sent = JSON.parse(dumps(report.envelope)) as Envelope;
-  const said = byRole(sent).message ?? "";
-  const message = hidden(said, [report.query()]);
-  const envelope = message === said ? sent : amended(sent, { message });
+export function publish(given: FailureReport, final: boolean): void {
+  const report = final ? given : withOtherQueries(given); // A final one has them from its call.
+  const queries = [report.query, ...(report.otherQueries ?? [])].map((each) => toJson(each()));
+  const redactor = new Redactor();
+  redactor.redact(queries, {});
+  const clean = redactor.withoutEchoes(report.envelope, sendingRule(report.envelope));
+  const envelope = JSON.parse(dumps(clean)) as Envelope;
+  const message = byRole(envelope).message ?? "";
   const { decision, exception } = report;
   const tool = report.tool && redactText(report.tool);
   const event = { tool, envelope: typed(envelope), decision, exception, final };
@@ -81,7 +104,7 @@ export function publish(report: FailureReport, final: boolean): void {
   if (final) {
     const line = `${NAME}: ${name} failed (${category}, ${decision.action}): ${quoted}`;
     const fields = { tool, envelope, decision, final };
-    const context = [report.envelope, report.query()];
+    const context = [report.envelope, queries];
     const stack = exception === undefined ? [] : [`\n${hidden(stackOf(exception), context)}`];
     console[decision.action === "escalate" ? "error" : "warn"]("%s", line, fields, ...stack);
   } else {

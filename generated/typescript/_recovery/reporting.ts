@@ -19,7 +19,7 @@ import { causesOf } from "../_envelope/rewording.js";
 import type { Envelope } from "../_envelope/roles.js";
 import { decide } from "../_results/decide.js";
 import { dumps } from "../_results/dumps.js";
-import { type FailureReport, publish } from "./events.js";
+import { type FailureReport, noteTakenOver, publish, withOtherQueries } from "./events.js";
 import { Scope, currentScope } from "./scope.js";
 import type { Outcome } from "./setback.js";
 
@@ -44,8 +44,9 @@ export function reportFinal(
   if (isKnown) return;
   if (thrown) reported.add(thrown);
   const heir = outer?.outwards().find((each) => each.running);
-  if (heir) waiting.set(heir, (waiting.get(heir) ?? new Map()).set(report, thrown));
-  else publish(report, true);
+  const whole = withOtherQueries(report);
+  if (heir) waiting.set(heir, (waiting.get(heir) ?? new Map()).set(whole, thrown));
+  else publish(whole, true);
 }
 
 /** Reports a guard's refusal, or the failure of a call that was not run. */
@@ -68,6 +69,7 @@ export function takeOver(scope: Scope, outcome: Outcome): FailureReport[] {
   for (const [report, thrown] of taken) {
     reports.delete(report);
     reported.delete(thrown as object);
+    noteTakenOver(scope, report);
   }
   sendWaiting(scope);
   return taken.map(([report]) => report);

@@ -1,10 +1,10 @@
 /** Keeps the work that a call had finished when it fails or is cut short. */
 
 import { isTelling, toJson } from "../_base/json-values.js";
-import { statesItsEffect } from "../_envelope/effects.js";
+import { runningCall, statesItsEffect } from "../_envelope/effects.js";
 import { amended } from "../_envelope/repair.js";
 import { type Envelope, byRole } from "../_envelope/roles.js";
-import { Scope, currentScope } from "./scope.js";
+import { Scope } from "./scope.js";
 
 /**
  * Notes the work done so far. A failure or timeout of this call or branch carries the last.
@@ -17,8 +17,10 @@ import { Scope, currentScope } from "./scope.js";
  * It takes a copy. Outside `recover`, `gather` and `mcpTool` it does nothing.
  */
 export function checkpoint(partialResults: unknown): void {
-  const scope = currentScope();
-  if (scope) scope.checkpoint = toJson(partialResults) ?? undefined;
+  const scope = runningCall?.getStore(); // Work that has outlived its call speaks for no other.
+  if (scope instanceof Scope && scope.running) {
+    scope.checkpoint = toJson(partialResults) ?? undefined;
+  }
 }
 
 /**

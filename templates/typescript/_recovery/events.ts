@@ -12,6 +12,7 @@ import { type Envelope, byRole, typed } from "../_envelope/roles.js";
 import { dumps } from "../_results/dumps.js";
 import { NAME } from "../_tables/contract.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
+import { type Scope, currentScope } from "./scope.js";
 
 /** A failed attempt or a refusal. */
 export interface FailureEvent {
@@ -43,6 +44,8 @@ const MESSAGE_WIDTH = 300;
 
 const listeners = new Set<{ callback: Callback }>();
 const inCallback = asyncContext<boolean>();
+/** For each call, the queries of the inner calls whose failures it has taken over. */
+const innerQueries = new WeakMap<Scope, (() => unknown)[]>();
 
 /**
  * Calls back for each failed attempt and refusal. Gives a function that removes the callback.
@@ -58,8 +61,24 @@ export function onFailure(callback: Callback): () => void {
   return () => void listeners.delete(listener);
 }
 
+/** Notes that a call has failed of an inner call's failure. */
+export function noteTakenOver(scope: Scope, inner: FailureReport): void {
+  const known = innerQueries.get(scope) ?? [];
+  innerQueries.set(scope, [...known, inner.query, ...(inner.otherQueries ?? [])]);
+}
+
+/** A report with the queries of the calls that it concerns, so that their secrets are known. */
+export function withOtherQueries(report: FailureReport): FailureReport {
+  const scope = currentScope();
+  if (!scope) return report;
+  const around = scope.outwards().map((each) => each.query);
+  const others = new Set([...around, ...(innerQueries.get(scope) ?? [])]);
+  return { ...report, otherQueries: [...others].filter((each) => each !== report.query) };
+}
+
 /** Logs a failure, and calls the callbacks. */
-export function publish(report: FailureReport, final: boolean): void {
+export function publish(given: FailureReport, final: boolean): void {
+  const report = final ? given : withOtherQueries(given); // A final one has them from its call.
   const queries = [report.query, ...(report.otherQueries ?? [])].map((each) => toJson(each()));
   const redactor = new Redactor();
   redactor.redact(queries, {});

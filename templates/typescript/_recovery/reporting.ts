@@ -11,7 +11,7 @@ import { causesOf } from "../_envelope/rewording.js";
 import type { Envelope } from "../_envelope/roles.js";
 import { decide } from "../_results/decide.js";
 import { dumps } from "../_results/dumps.js";
-import { type FailureReport, publish } from "./events.js";
+import { type FailureReport, noteTakenOver, publish, withOtherQueries } from "./events.js";
 import { Scope, currentScope } from "./scope.js";
 import type { Outcome } from "./setback.js";
 
@@ -19,8 +19,6 @@ import type { Outcome } from "./setback.js";
 const waiting = new WeakMap<Scope, Map<FailureReport, unknown>>();
 /** The errors whose reports have gone out, or are waiting to. */
 const reported = new WeakSet<object>();
-/** For each call, the queries of the inner calls whose failures it has taken over. */
-const innerQueries = new WeakMap<Scope, (() => unknown)[]>();
 
 /** Runs a call or a branch, and sends the reports that its start and its end settle. */
 export function running<T>(scope: Scope, body: () => T): Promise<Awaited<T>> {
@@ -43,15 +41,6 @@ export function reportFinal(
   else publish(whole, true);
 }
 
-/** A report with the queries of the calls that it concerns, so that their secrets are known. */
-function withOtherQueries(report: FailureReport): FailureReport {
-  const scope = currentScope();
-  if (!scope) return report;
-  const around = scope.outwards().map((each) => each.query);
-  const others = new Set([...around, ...(innerQueries.get(scope) ?? [])]);
-  return { ...report, otherQueries: [...others].filter((each) => each !== report.query) };
-}
-
 /** Reports a guard's refusal, or the failure of a call that was not run. */
 export function reportOutcome(tool: string, envelope: Envelope, given?: unknown): void {
   const decision = decide(envelope, { tool, arguments: given });
@@ -72,8 +61,7 @@ export function takeOver(scope: Scope, outcome: Outcome): FailureReport[] {
   for (const [report, thrown] of taken) {
     reports.delete(report);
     reported.delete(thrown as object);
-    const known = innerQueries.get(scope) ?? [];
-    innerQueries.set(scope, [...known, report.query, ...(report.otherQueries ?? [])]);
+    noteTakenOver(scope, report);
   }
   sendWaiting(scope);
   return taken.map(([report]) => report);

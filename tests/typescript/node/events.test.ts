@@ -103,6 +103,21 @@ test("the log has the fields and the stack, and no secret", async (t) => {
   assert.doesNotMatch(inspect([log, events.map((x) => x.envelope)], { depth: null }), /FAKE/);
 });
 
+test("work that outlives its call leaves the outer checkpoint alone", async (t) => {
+  logged(t);
+  let late: Promise<void> | undefined;
+  const inner = recover({ tool: "inner" })(() => {
+    late = setImmediate().then(() => checkpoint(["inner"]));
+  });
+  const outer = recover({ tool: "outer" })(async () => {
+    checkpoint(["outer"]);
+    await inner();
+    await late;
+    throw new BusinessFailure("No");
+  });
+  assert.deepEqual((await failure(outer())).envelope.partial_results, ["outer"]);
+});
+
 test("a callback changes nothing, whatever it does", async (t) => {
   const { told } = watch(t);
   const refund = recover({ tool: "process_refund" })(() => "Paid");

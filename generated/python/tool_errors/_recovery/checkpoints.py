@@ -4,11 +4,16 @@
 # ruff: noqa
 """Keeps the work that a call had finished when it fails or is cut short."""
 
+from weakref import WeakKeyDictionary, ref
+
 from .._base.json_values import to_json
 from .._envelope.effects import states_its_effect
 from .._envelope.repair import amended
 from .._envelope.roles import Envelope, by_role
-from .scope import Scope, current_scope
+from .scope import Scope, _current
+
+_last_noted_within: "WeakKeyDictionary[Scope, ref[Scope]]" = WeakKeyDictionary()
+"""For each call, the call directly within it that holds the latest checkpoint, however deep."""
 
 
 def checkpoint(partial_results: object) -> None:
@@ -20,8 +25,13 @@ def checkpoint(partial_results: object) -> None:
 
     It takes a copy. Outside `recover`, `gather` and the adapters it does nothing.
     """
-    if scope := current_scope():
-        scope.checkpoint = to_json(partial_results)
+    scope = _current.get()  # A thread that has outlived its call speaks for no other.
+    if scope is None or not scope.running:
+        return
+    scope.checkpoint = to_json(partial_results)
+    for each in scope.outwards():
+        if each.outer is not None:
+            _last_noted_within[each.outer] = ref(each)
 
 
 def with_checkpoint(envelope: Envelope, scope: Scope, *, from_within: bool) -> Envelope:
@@ -40,8 +50,15 @@ def with_checkpoint(envelope: Envelope, scope: Scope, *, from_within: bool) -> E
 
 
 def _of_inner_call(scope: Scope) -> object:
-    """The last checkpoint of the outermost call that was cut short and has one."""
-    inner = scope.cut_short
+    """The last checkpoint of the outermost call that did not finish and has one."""
+    inner = _unfinished(scope)
     while inner is not None and inner.checkpoint is None:
-        inner = inner.cut_short
+        inner = _unfinished(inner)
     return None if inner is None else inner.checkpoint
+
+
+def _unfinished(scope: Scope) -> Scope | None:
+    """The call within this one that was cancelled, or that runs on in a thread."""
+    noted = _last_noted_within.get(scope)
+    inner = None if noted is None else noted()
+    return inner if inner is not None and inner.running else scope.cut_short

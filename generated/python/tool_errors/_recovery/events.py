@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from .._base.json_values import clip, to_json
 from .._base.policy import Decision
 from .._envelope.logs import log, redacted_exception
-from .._envelope.redact import redact, redact_text
-from .._envelope.repair import amended
+from .._envelope.outgoing import sending_rule
+from .._envelope.redact import Redactor, redact_text
 from .._envelope.roles import Envelope, by_role
 from .._results.dumps import dumps
 
@@ -44,6 +44,12 @@ class Report(NamedTuple):
     decision: Decision
     exception: BaseException | None = None
     arguments: Callable[[], Any] = dict
+    other_arguments: tuple[Callable[[], Any], ...] = ()
+    """Those of the calls around it, and of the inner calls whose failures it has taken over."""
+
+    def all_arguments(self) -> Any:
+        """As JSON, the arguments whose secrets the failure may repeat."""
+        return [to_json(each()) for each in (self.arguments, *self.other_arguments)]
 
 
 Callback = Callable[[FailureEvent], object]
@@ -88,12 +94,11 @@ def publish(report: Report, *, final: bool) -> None:
 
 
 def event_of(report: Report, *, final: bool) -> FailureEvent:
-    """A report without its secrets, those that its message repeats from the arguments included."""
-    sent: Envelope = json.loads(dumps(report.envelope))
-    message = by_role(sent).get("message")
-    hidden = redact({"arguments": to_json(report.arguments()), "text": message})["text"]
-    if hidden != message:
-        sent = amended(sent, message=hidden)
+    """A report without its secrets, those that it repeats from any arguments included."""
+    redactor = Redactor()
+    redactor.redact(report.all_arguments(), {})
+    hidden = redactor.without_echoes(report.envelope, sending_rule(report.envelope))
+    sent: Envelope = json.loads(dumps(hidden))
     tool = report.tool and redact_text(report.tool)
     return FailureEvent(tool, sent, report.decision, report.exception, final)
 
@@ -114,7 +119,7 @@ def call_safely(callback: Callback, event: FailureEvent) -> None:
 def _log_failure(level: int, event: FailureEvent, report: Report) -> None:
     failure, cause = by_role(event.envelope), report.exception
     if cause is not None:
-        cause = redacted_exception(cause, [report.envelope, to_json(report.arguments())])
+        cause = redacted_exception(cause, [report.envelope, report.all_arguments()])
     log.log(
         level,
         "%s failed (%s, %s): %r",

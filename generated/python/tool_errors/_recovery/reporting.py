@@ -9,8 +9,8 @@ its own report, which knows more, takes the other's place. If it carries on, the
 """
 
 import json
-from collections.abc import Iterator
-from weakref import WeakValueDictionary
+from collections.abc import Callable, Iterator
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from .._envelope.raised import attached_envelope
 from .._envelope.rewording import causes_of
@@ -25,6 +25,8 @@ span_markers: list[Callback] = []
 """Told at once whenever a call gives up, while its span is open. Final means the outermost."""
 
 _reported: "WeakValueDictionary[int, BaseException]" = WeakValueDictionary()
+_inner_arguments: "WeakKeyDictionary[Scope, list[Callable[[], object]]]" = WeakKeyDictionary()
+"""For each call, the arguments of the inner calls whose failures it has taken over."""
 
 
 class Running:
@@ -47,6 +49,7 @@ class Running:
 
 def report_retry(report: Report) -> None:
     """Reports a failed attempt that another one follows."""
+    report = _with_other_arguments(report)
     with outside_any_call():
         publish(report, final=False)
 
@@ -59,6 +62,7 @@ def report_final(
     is_gap: bool = False,
 ) -> None:
     """Reports the failure that a call ends with, which it `raised`, to the call around it."""
+    report = _with_other_arguments(report)
     outer = outer and next((each for each in outer.outwards() if each.running), None)
     for marker in span_markers:
         call_safely(marker, event_of(report, final=outer is None and not is_gap))
@@ -89,9 +93,21 @@ def take_over(scope: Scope, outcome: Reading | BaseException) -> list[Report]:
         is_behind = raised is not None and any(raised is each for each in behind)
         if is_behind or envelope in (report.envelope, json.loads(dumps(report.envelope))):
             taken.append(report)
+            known = _inner_arguments.setdefault(scope, [])
+            known += (report.arguments, *report.other_arguments)
         else:
             _send(report, raised)
     return taken
+
+
+def _with_other_arguments(report: Report) -> Report:
+    """A report with the arguments of the calls that it concerns, for their secrets."""
+    if (scope := current_scope()) is None:
+        return report
+    around = (each.arguments for each in scope.outwards())
+    others = dict.fromkeys([*around, *_inner_arguments.get(scope, ())])
+    others.pop(report.arguments, None)
+    return report._replace(other_arguments=tuple(others))
 
 
 def _send_unreported(scope: Scope) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from mcp import types
 
 from .._classify.causes import is_recognised
-from .._envelope.logs import log
+from .._envelope.logs import log, redacted_exception
 from .._results.read import read
 from ._mcp_internals import Function, decorated_with
 from ._mcp_versions import HAS_JSONSCHEMA, field, request_of
@@ -45,8 +45,9 @@ class _Listed:
             seen.add(cursor)
             try:
                 cursor = field(await list_page(cursor), "next_cursor", "nextCursor")
-            except Exception:
-                log.exception("The tools could not be listed, so %s runs without its hints", name)
+            except Exception as error:
+                said = "The tools could not be listed, so %s runs without its hints"
+                log.error(said, name, exc_info=redacted_exception(error))
         return self._tools.get(name)
 
     def meaning(self, name: str, arguments: dict[str, Any], error: Exception) -> Exception | None:

@@ -21,10 +21,8 @@ def checkpoint(partial_results: object) -> None:
 
     It takes a copy. Outside `recover`, `gather` and the adapters it does nothing.
     """
-    scope = _current.get()
-    if (
-        scope is None or not scope.running
-    ):  # A thread may outlive its call, and speaks for no other.
+    scope = _current.get()  # A thread that has outlived its call speaks for no other.
+    if scope is None or not scope.running:
         return
     scope.checkpoint = to_json(partial_results)
     for each in scope.outwards():
@@ -58,5 +56,5 @@ def _of_inner_call(scope: Scope) -> object:
 def _unfinished(scope: Scope) -> Scope | None:
     """The call within this one that was cancelled, or that runs on in a thread."""
     noted = _last_noted_within.get(scope)
-    inner = noted and noted()
+    inner = None if noted is None else noted()
     return inner if inner is not None and inner.running else scope.cut_short

@@ -97,14 +97,13 @@ def take_over(scope: Scope, outcome: Reading | BaseException) -> list[Report]:
 
 
 def _with_other_arguments(report: Report) -> Report:
-    """A report with the arguments of the calls that it concerns, so that their secrets are known."""
+    """A report with the arguments of the calls that it concerns, for their secrets."""
     if (scope := current_scope()) is None:
         return report
     around = (each.arguments for each in scope.outwards())
     others = dict.fromkeys([*around, *_inner_arguments.get(scope, ())])
-    return report._replace(
-        other_arguments=tuple(each for each in others if each != report.arguments)
-    )
+    others.pop(report.arguments, None)
+    return report._replace(other_arguments=tuple(others))
 
 
 def _send_unreported(scope: Scope) -> None:
