@@ -16,10 +16,11 @@ from pathlib import Path
 from threading import Thread
 
 import uvicorn
-from http_service import app
 from mcp import Client, StdioServerParameters
 from orders_errors import RefundOverCap, ToolFailure, decide
 from orders_errors.adapters.mcp import call_tool
+
+from http_service import app
 
 
 def start_service() -> str:

@@ -103,6 +103,10 @@ def test_a_shared_enum_gives_codes_only_to_statuses_of_their_kind(library):
         (400, [{"errorCode": "MALFORMED_ID", "message": "No"}], "MALFORMED_ID"),
         (409, {"error": {".tag": "path_conflict"}}, "path_conflict"),
         (400, {"code": "BAD", "details": [{"reason": "tooLong", "name": "title"}]}, "tooLong"),
+        (400, {"errors": [{"code": 477, "status": 400, "title": "NO"}]}, "477"),
+        (450, {"code": 450}, None),
+        (402, {"result": {"code": "card declined"}}, "CARD_DECLINED"),
+        (400, {"category": "BAD_EMAIL", "status": "error"}, "BAD_EMAIL"),
         (400, {"code": "string", "status": "error", "id": "9f1c-44", "input": {"code": "A"}}, None),
     ],
     ids=str,
@@ -123,6 +127,78 @@ def test_constants_in_branches_keep_their_descriptions(of):
         "LOCKED": ("business", "It is locked."),
     }
     assert errors.spec["errors"]["DOWN"]["effect"] == "unknown"
+
+
+def test_a_branch_of_a_range_keeps_the_status_that_it_states(of):
+    branches = [
+        {"properties": {"code": {"const": code}, "status": {"const": status}}}
+        for code, status in (("vanished", 410), ("calm_down", 429))
+    ]
+    found = of(responses={"4XX": as_json(schema={"oneOf": branches})})
+    assert classifier(found.built("runtime"))(429, {"code": "calm_down"})[1] == "transient"
+    assert [each["status"] for each in found.spec["errors"].values()] == [429, 410]
+
+
+def test_a_discriminator_names_codes(of):
+    schema = {"discriminator": {"propertyName": "code", "mapping": {"stale": "#/x"}}}
+    assert list(of(responses={"412": as_json(schema=schema)}).spec["errors"]) == ["stale"]
+
+
+def test_a_default_that_may_be_the_success_gives_no_code(of):
+    invoice = as_json(example={"type": "CREDIT_NOTE"}) | {"description": "The default answer"}
+    assert "errors" not in of(responses={"default": invoice}).spec
+    assert list(of(responses={"default": as_json(example={"code": "A"})}).spec["errors"]) == ["A"]
+
+
+def test_a_code_is_matched_in_each_place_where_it_may_be(of):
+    shallow, deep = {"error": "expired"}, {"errors": [{"error": "expired"}]}
+    examples = {"shallow": {"value": shallow}, "deep": {"value": deep}}
+    classify = classifier(of(responses={"4XX": as_json(examples=examples)}).built("runtime"))
+    assert [classify(400, body)[0] for body in (shallow, deep)] == ["expired"] * 2
+
+
+SWAGGER = """
+swagger: 2.0
+x-failures: &failures
+  402: {description: Declined, schema: {$ref: '#/definitions/Error'}}
+  default: {$ref: '#/responses/Other'}
+paths:
+  /payments:
+    parameters: [{$ref: '#/parameters/Key'}]
+    post:
+      operationId: pay
+      operationId: again
+      parameters:
+        - {in: query, name: notify, type: string, enum: [on, off]}
+        - {in: body, name: payment, schema: {properties: {cents: {type: integer}}}}
+      responses: {<<: *failures, 200: {description: Paid}}
+parameters:
+  Key: {in: header, name: Idempotency-Key, type: string}
+responses:
+  Other:
+    description: Any other
+    schema: {$ref: '#/definitions/Error'}
+definitions:
+  Error:
+    properties:
+      code: {enum: [RateLimitExceeded, NO]}
+      innererror: {$ref: '#/definitions/Error'}
+      details: {items: {$ref: '#/definitions/Error'}}
+"""
+
+
+def test_swagger_with_an_error_that_holds_itself(imported, tmp_path):
+    (tmp_path / "api.yaml").write_text(SWAGGER)
+    found = imported("openapi", tmp_path / "api.yaml")
+    tool, classify = found.spec["tools"]["pay"], classifier(found.built("runtime"))
+    assert list(tool["input"]["properties"]) == ["Idempotency-Key", "notify", "cents"]
+    assert tool["idempotency_key"] == "Idempotency-Key"
+    assert classify(429, {"code": "RateLimitExceeded"}) == ("RateLimitExceeded", "transient")
+    assert classify(402, {"code": "NO"})[0] == classify(400, {"code": "NO"})[0] == "NO"
+    assert {str(each["body"]) for each in found.spec["errors"]["NO"]["matches"]} == {
+        "{'/code': 'NO'}"
+    }
+    assert "api.yaml:11:7: left out the duplicate key 'operationId'" in found.notes
 
 
 def test_what_cannot_be_a_tool_is_skipped(of):

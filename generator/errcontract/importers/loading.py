@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from errcontract.spec import document, scalars
 MAX_BYTES = 64 * 2**20
 
 
-def load(path: Path) -> Json:
+def load(path: Path, note: Callable[[str], None] = lambda text: None) -> Json:
     """A file's data. YAML is read as in a spec, so that `no`, `010` and dates stay text."""
     try:
         with path.open("rb") as file:
@@ -28,7 +29,11 @@ def load(path: Path) -> Json:
     except ValueError as error:
         if path.suffix.lower() == ".json":
             raise Error(f"{path} is not valid JSON: {error}") from None
-    return scalars.shaped(document.parse(path, data, Report()).root, None)
+    report = Report()
+    root = document.parse(path, data, report).root
+    for each in report.findings:
+        note(f"{each.at!r}: left out the {each.message}")
+    return scalars.shaped(root, None)
 
 
 def from_json(text: bytes | str) -> Json:

@@ -1,5 +1,6 @@
 """Follows `$ref` within a document, and to the files beside it. Nothing is ever fetched."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -76,9 +77,9 @@ def schema_root(schema: Json) -> Node:
     return Node(schema, registry.with_resource("", DRAFT202012.create_resource(schema)).resolver())
 
 
-def file_root(path: Path) -> Node:
+def file_root(path: Path, note: Callable[[str], None]) -> Node:
     """The document in a file."""
-    data, address = loading.load(path), path.absolute().as_uri()
+    data, address = loading.load(path, note), path.absolute().as_uri()
     registry: Registry[Json] = Registry(retrieve=cache(_local_file))  # type: ignore[call-arg]
     root = Specification.OPAQUE.create_resource(data)
     return Node(data, registry.with_resource(address, root).resolver(address))

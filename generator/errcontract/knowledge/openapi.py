@@ -20,20 +20,21 @@ CLIENT_HEADERS = {
 ERROR_CONTAINERS = {
     *("error", "errors", "innererror", "detail", "details", "issues", "problems", "violations"),
     *("fault", "faults", "cause", "causes", "reasons", "messages", "data", "meta", "extensions"),
+    *("errordetails", "errorlist", "errorresponse", "exception", "response", "result", "status"),
 }
 """The keys under which an error's body has more of the error. Others may echo the request."""
 
 CODE_KEYS = ("subcode", "errorsubcode", "issue", "errorcode", "errcode", "code", "codes", "errno")
 KIND_KEYS = (
     *("reason", "errorid", "errorkey", "errorname", "errortype", "error", "type", "kind", "tag"),
-    *("name", "id", "status", "title"),
+    *("category", "name", "id", "status", "title"),
 )
 """The keys that may hold a code, best first. Those of a kind only count if it reads as a word."""
 
 OUTER_ONLY_KEYS = {"name", "id", "title"}
 """Within a list, these name the field at fault."""
 
-PHRASE_KEYS = {"error", "title"}
+PHRASE_KEYS = {"error", "title", "code", "errorcode"}
 """These may have a few words in place of a code, such as "Not Found"."""
 
 MESSAGE_KEYS = ("description", "message", "errormessage", "errordescription", "detail", "title")
@@ -42,6 +43,9 @@ NOT_CODES = {"string", "error", "err", "fail", "failed", "failure", "aboutblank"
 
 USUAL_STATUSES = (400, 401, 403, 404, 409, 422, 429, 500, 502, 503, 504)
 """What `default`, `4XX` and `5XX` are taken to stand for."""
+
+FAILURE_WORDS = "error|fail|(?<!de)fault|problem|exception"
+"""A pattern. Where `default` may be an operation's success, only these show that it is not."""
 
 STATUS_WORDS = {
     "toomanyrequests": 429,

@@ -19,7 +19,7 @@ __all__ = ["add_file"]
 
 def add_file(draft: Draft, path: Path) -> None:
     """Adds a document's operations and their codes."""
-    root = references.file_root(path)
+    root = references.file_root(path, draft.note)
     _check_version(root, path)
     payloads = Payloads(root, draft.note)
     tools: list[tuple[str, dict[str, Json], list[sightings.Sighting]]] = []

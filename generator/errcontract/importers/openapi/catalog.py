@@ -16,17 +16,16 @@ _REFUSALS = {"validation", "business"}
 def add_codes(draft: Draft, sightings: list[Sighting]) -> dict[str, set[int]]:
     """Adds each code, and gives the statuses that it is matched with."""
     by_code: dict[str, list[Sighting]] = defaultdict(list)
-    by_source: dict[str, set[int]] = defaultdict(set)
     for each in sightings:
         by_code[each.code].append(each)
-        if len(each.statuses) == 1:
-            by_source[each.source].update(each.statuses)
+    by_source = _statuses_by_source(sightings)
     matched, guessed = {}, []
     # The first match that fits a body wins, so the most exact codes go first.
-    for code in sorted(by_code, key=lambda code: (min(each.rank for each in by_code[code]), code)):
+    for code in sorted(by_code, key=lambda code: (max(each.rank for each in by_code[code]), code)):
         seen = by_code[code]
         # An enum or an example that several statuses share does not say which one a code has.
-        tied = [each for each in seen if by_source[each.source] == set(each.statuses)]
+        exact = (each for each in seen if len(each.statuses) == 1)
+        tied = [each for each in exact if by_source[each.source] == {each.statuses[0]}]
         if tied:
             status = min((each.statuses[0] for each in tied), key=_caution)
         else:
@@ -54,13 +53,28 @@ def add_codes(draft: Draft, sightings: list[Sighting]) -> dict[str, set[int]]:
     return matched
 
 
+def _statuses_by_source(sightings: list[Sighting]) -> dict[str, set[int]]:
+    """The statuses that each enum or example comes with.
+
+    A range does not count against a single code's own status. It does for a list of codes, of
+    which any may be the range's.
+    """
+    codes: dict[str, set[str]] = defaultdict(set)
+    statuses: dict[str, set[int]] = defaultdict(set)
+    for each in sightings:
+        codes[each.source].add(each.code)
+    for each in sightings:
+        if len(each.statuses) == 1 or (len(codes[each.source]) > 1 and not each.is_example):
+            statuses[each.source].update(each.statuses)
+    return statuses
+
+
 def _matches(status: int, seen: list[Sighting], tied: list[Sighting]) -> list[dict[str, Json]]:
     """A guess never gives the code to a status of another kind: the status knows better then."""
-    best = min(each.rank for each in seen)
     shown = [each for each in seen if each.is_example and len(each.statuses) == 1]
     found = {(each.statuses[0], each.path, each.value) for each in (*tied, *shown)}
     for each in seen:
-        if each.rank == best and not (tied and len(each.statuses) > 1):
+        if not (tied and len(each.statuses) > 1):
             alike = [other for other in each.statuses if _are_alike(other, status)]
             found |= {(other, each.path, each.value) for other in (status, *alike)}
     return [

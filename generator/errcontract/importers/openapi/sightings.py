@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from http import HTTPStatus
 from typing import NamedTuple
 
 from errcontract import names
@@ -15,6 +16,7 @@ from errcontract.knowledge import openapi as known
 Path = tuple[str, ...]
 _KEYS = (*known.CODE_KEYS, *known.KIND_KEYS)
 _MAX_DEPTH = 5
+_STATUSES = {str(each.value) for each in HTTPStatus}
 _ANY_CODE = re.compile(r"[\w.:/#-]{1,100}", re.ASCII)
 _WORD = re.compile(r"[A-Za-z][A-Za-z_.:/-]*(?:[0-9]{1,5}[A-Za-z_.:-]*)?")
 _PHRASE = re.compile(r"[A-Za-z]+(?:[ '-][A-Za-z]+){0,5}")
@@ -47,7 +49,9 @@ class Sighting(NamedTuple):
 
 def of(operation: Operation, note: Callable[[str], None]) -> Iterator[Sighting]:
     """Every code in an operation's error responses."""
-    for status, written in operation.node.get("responses").members():
+    responses = operation.node.get("responses").members()
+    has_success = any(status.startswith(("1", "2", "3")) for status, _ in responses)
+    for status, written in responses:
         if not (statuses := _statuses(status)):
             continue
         try:
@@ -55,14 +59,24 @@ def of(operation: Operation, note: Callable[[str], None]) -> Iterator[Sighting]:
         except UnusableError as error:
             note(f"left out the codes of a response: {error}")
             continue
+        if status == "default" and not has_success and not _names_a_failure(written, response):
+            continue
         about = loading.text(response.get("description").value) if len(statuses) == 1 else ""
         search = _Search(note)
         for body in bodies(response):
             if is_json(body.media_type):
-                for each in search.body(body.schema, body.examples):
+                found = search.body(body.schema, body.examples)
+                for each in (each for each in found if each.code != status):
                     stated = each.statuses if len(statuses) > 1 else ()
                     description = each.description or about
                     yield each._replace(statuses=stated or statuses, description=description)
+
+
+def _names_a_failure(written: Node, response: Node) -> bool:
+    """Whether a response's name, description, media type or schema says that it is a failure."""
+    labels = [written.reference, response.get("description").value]
+    labels += [(body.media_type, body.schema.reference) for body in bodies(response)]
+    return bool(re.search(known.FAILURE_WORDS, repr(labels), re.IGNORECASE))
 
 
 def _statuses(written: str) -> tuple[int, ...]:
@@ -76,6 +90,8 @@ class _Search:
     def __init__(self, note: Callable[[str], None]) -> None:
         self._note = note
         self._visited: set[tuple[int, Path]] = set()
+        self._enclosing: set[int] = set()
+        """The objects that are being searched. One that holds itself has no new codes within."""
 
     def body(self, schema: Node, examples: list[Node]) -> Iterator[Sighting]:
         for written in examples:
@@ -98,6 +114,8 @@ class _Search:
         """`about` is what the object around a code says of it."""
         if not isinstance(node.value, dict) or (id(node.value), path) in self._visited:
             return
+        if id(node.value) in self._enclosing:
+            return
         self._visited.add((id(node.value), path))
         if node.reference is not None:
             yield from self._in_schema(self._followed(node), path, about)
@@ -115,11 +133,26 @@ class _Search:
         for keyword in ("allOf", "anyOf", "oneOf"):
             for each in node.get(keyword).items():
                 yield from self._in_schema(each, path, about)
+        yield from _in_discriminator(node.get("discriminator"), path)
+        self._enclosing.add(id(node.value))
+        yield from self._in_members(node, path)
+        self._enclosing.remove(id(node.value))
+
+    def _in_members(self, node: Node, path: Path) -> Iterator[Sighting]:
         properties = node.get("properties").members()
-        told = _message({name: _sole_value(each) for name, each in properties})
+        fixed = {name: _sole_value(each) for name, each in properties}
         for step, inner in [*properties, ("*", node.get("items"))]:
             if _leads_on(path, step):
-                yield from self._in_schema(inner, (*path, step), told)
+                for each in self._in_schema(inner, (*path, step), _message(fixed)):
+                    yield each._replace(statuses=_stated_status(fixed) or each.statuses)
+
+
+def _in_discriminator(discriminator: Node, path: Path) -> Iterator[Sighting]:
+    """The keys of a mapping are the values of the property that tells the branches apart."""
+    key = loading.text(discriminator.get("propertyName").value)
+    values = [value for value, _ in discriminator.get("mapping").members()]
+    for value in values:
+        yield from _in_example({key: value}, path, repr(values))
 
 
 def _in_example(value: Json, path: Path, source: str) -> Iterator[Sighting]:
@@ -150,7 +183,7 @@ def _code(value: Json, path: Path) -> str:
     key, text = _key(path), str(value)
     if type(value) not in (str, int) or key not in _KEYS or loose(text) in known.NOT_CODES:
         return ""
-    if re.fullmatch("0|[2-5][0-9][0-9]", text) or (key in known.OUTER_ONLY_KEYS and "*" in path):
+    if text == "0" or text in _STATUSES or (key in known.OUTER_ONLY_KEYS and "*" in path):
         return ""
     if "://" in text or text.startswith(("/", "urn:")):  # The type of a problem document.
         last = re.split("[/#:]", text.rstrip("/"))[-1]
@@ -189,5 +222,6 @@ def _message(members: dict[str, Json]) -> str:
 
 
 def _stated_status(members: dict[str, Json]) -> tuple[int, ...]:
-    values = (str(value) for key, value in members.items() if loose(key) in known.STATUS_KEYS)
-    return tuple(int(each) for each in values if re.fullmatch("[45][0-9][0-9]", each))[:1]
+    texts = {loose(key): str(value) for key, value in members.items()}
+    values = (texts[key] for key in known.STATUS_KEYS if texts.get(key) in _STATUSES)
+    return tuple(int(each) for each in values if each.startswith(("4", "5")))[:1]
