@@ -19,7 +19,8 @@ const entries = Array.from(document.querySelectorAll("[data-names]"), (element) 
 }));
 const PLURALS = { code: "codes", tool: "tools", category: "categories" };
 const PUNCTUATION = /[.!?]*(?:[\s"'`“”‘’\\,;:=()<>[\]{}]+|$)/;
-const LONGEST_QUERY = 600; // A server refuses a very long address.
+// A server refuses a very long address, so only the history's state has all of a longer query.
+const LONGEST_QUERY = 600;
 let best;
 
 // Finding
@@ -110,7 +111,6 @@ function show(linked) {
   const scores = query ? find(query, candidates) : new Map(candidates.map((each) => [each, 0]));
   const found = [...scores.keys()];
   best = found.reduce((a, b) => (scores.get(b) > scores.get(a) ? b : a), found[0]);
-  const recognized = scores.get(best) > 1 ? best : null;
   const withResults = new Set(found.flatMap((each) => [each.section, each.index]));
 
   // A link to a card adds that card, and one to results adds nothing. Others add their section.
@@ -123,13 +123,13 @@ function show(linked) {
     element.style.order = -scores.get(entry) || "";
     if (!item) continue;
     item.hidden = !(scores.has(entry) || index === whole);
-    item.classList.toggle("best", entry === recognized);
+    item.classList.toggle("named", scores.get(entry) > 0);
   }
   for (const group of groups) group.hidden = !group.querySelector("li:not([hidden])");
   for (const section of sections) {
     section.hidden = filtering && !withResults.has(section) && section !== linkedSection;
     section.classList.toggle("filtered", filtering && section !== whole);
-    section.classList.toggle("best", section === recognized?.section);
+    section.classList.toggle("best", scores.get(best) > 1 && section === best.section);
   }
   document.body.classList.toggle("filtering", filtering);
   status.value = filtering ? summary(found) : "";
@@ -139,7 +139,8 @@ function show(linked) {
 
 function readAddress() {
   const given = new URLSearchParams(location.search);
-  search.value = given.get("q") ?? "";
+  const [query, typed] = [given.get("q") ?? "", history.state?.typed ?? search.value];
+  search.value = typed.slice(0, LONGEST_QUERY) === query ? typed : query;
   category.value = given.get("category") ?? "";
   if (!category.value) category.selectedIndex = 0; // The spec may have lost that category.
   const linked = document.getElementById(location.hash.slice(1).replace(/%7E/gi, "~"));
@@ -147,7 +148,7 @@ function readAddress() {
   // The browser could not scroll to what was hidden. On a later visit it restores the position.
   if (!history.state) {
     linked?.scrollIntoView();
-    history.replaceState({ visited: true }, "");
+    history.replaceState({ typed: search.value }, "");
   }
 }
 
@@ -161,7 +162,7 @@ function writeAddress() {
     if (value) given.set(name, value.slice(0, LONGEST_QUERY));
     else given.delete(name);
   }
-  history[refining ? "replaceState" : "pushState"]({ visited: true }, "", address);
+  history[refining ? "replaceState" : "pushState"]({ typed: search.value }, "", address);
 }
 
 const inUse = new Set(entries.map(({ element, item }) => item && element.dataset.category));

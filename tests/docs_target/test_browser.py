@@ -215,6 +215,9 @@ def test_what_is_pasted_from_a_log_is_found_and_comes_first(visit):
     expect(page.locator("output")).to_have_text("Found nothing.")
     page.locator("input").fill('"FILLER_20",')
     expect(shown(page)).to_have_text(["FILLER_20"])
+    page.locator("input").fill("Traceback, line 1. " * 500 + "RateLimited")
+    page.reload()
+    assert (page.evaluate(FIRST_ON_SCREEN), len(page.url) < 2000) == ("code-RATE_LIMITED", True)
 
 
 def test_an_example_is_copied_with_its_import(visit):

@@ -101,7 +101,7 @@ def pages(built):
 
 def test_both_files_say_the_same(built):
     first, second = pages(built)
-    assert re.sub(r"[\s:,]", "", first.text) == re.sub(r"[\s:,]", "", second.text)
+    assert re.sub(r"[\s:,;]", "", first.text) == re.sub(r"[\s:,;]", "", second.text)
     assert first.rows == second.rows
 
 
@@ -173,7 +173,7 @@ def test_any_text_survives_markdown(text):
 def test_decisions_guards_policy_matches_and_covers(build):
     page, _ = pages(build(ORDERS, "docs"))
     assert "retry for search_orders: The fault may pass." in page.text
-    assert "escalate for process_refund; other tools: The call may have taken" in page.text
+    assert "escalate for process_refund; for other tools: The call may have taken" in page.text
     assert "the exception PermissionError in process_refund" in page.text
     assert ["refund-permission", "process_refund", "permission", "any"] in [
         r[:4] for r in page.rows

@@ -44,13 +44,13 @@ def cards(built):
 def read(card, anchor, kind, keyed):
     """The action that a reader takes from a card: by the link to `anchor`, or else by its kind."""
     named, others = [], []
-    for action, subjects in re.findall(r"^  - `(\w+)`(?: for (.*?))?: ", card, re.M):
+    for action, subjects in re.findall(r"^  - `(\w+)` ?(.*?): ", card, re.M):
         for part in subjects.split("; "):
             if (" without an" if keyed else " with an") in part:
                 continue
             if f"(#{anchor})" in part:
                 named.append(action)
-            elif part in ("", "other tools") or kind in re.split(" are | or ", part)[1:]:
+            elif part in ("", "for other tools") or kind in re.split(" are | or ", part)[1:]:
                 others.append(action)
     (action,) = named or others
     return action
@@ -79,7 +79,7 @@ def test_a_card_gives_the_runtimes_action_for_every_tool(build, seed):
         )
         raisers = [name for name, tool in spec["tools"].items() if code in tool["errors"]]
         line = "".join(re.findall(r"Raised by.*", card))
-        assert re.findall(r"#tool-(\w+)", line) == raisers
+        assert re.findall(r"#tool-(\w+)", line) == sorted(raisers)
         assert (f"<summary>{len(raisers)} tools</summary>" in line) == (len(raisers) > 6)
 
 

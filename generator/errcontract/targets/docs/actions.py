@@ -19,6 +19,7 @@ from errcontract.targets.docs.blocks import (
     Code,
     Line,
     Span,
+    alphabetical,
     joined,
     link,
     listed,
@@ -123,7 +124,7 @@ class Grouper:
             rest[_ANY_GUARD] = "other tools that have a guard for it"
         outcome, *others = {*rest, *(each.outcome for each in cases)}
         if not others:
-            return Actions([(outcome.action, "", _why(outcome))])
+            return Actions([(outcome.action, [], _why(outcome))])
         return _grouped(cases, "tools", rest)
 
     def _cases(self, tool: str, subject: Code, ask: Callable[..., Outcome]) -> list[_Case]:
@@ -153,16 +154,20 @@ def _raised_by(contract: Contract) -> dict[str, dict[str, None]]:
 def _grouped(cases: list[_Case], plural: str, rest: dict[Outcome, str]) -> Actions:
     """A row for each outcome. `rest` has the words for whatever else has that outcome."""
     many_guards = len({each.outcome.guard for each in cases} - {None}) > _MOST_GUARDS_NAMED
-    groups: dict[Outcome, dict[str, list[Line]]] = {}
+    groups: dict[Outcome, dict[str, list[Code]]] = {}
     for outcome, subject, condition in cases:
         group = groups.setdefault(_ANY_GUARD if many_guards and outcome.guard else outcome, {})
         group.setdefault(condition, []).append(subject)
-    rows: list[tuple[str, Line, Line]] = []
+    rows: list[tuple[str, list[Line], Line]] = []
     order: list[str] = list(CAUTION)
     for outcome in sorted(groups | rest, key=lambda each: order.index(each.action)):
-        by_condition = sorted(groups.get(outcome, {}).items())
-        parts: list[Line] = [[*listed(each, plural), condition] for condition, each in by_condition]
-        rows.append((outcome.action, joined([*parts, rest.get(outcome, "")], "; "), _why(outcome)))
+        subjects: list[Line] = [
+            listed(alphabetical(each), plural, "for ", condition)
+            for condition, each in sorted(groups.get(outcome, {}).items())
+        ]
+        if outcome in rest:
+            subjects.append(f"for {rest[outcome]}")
+        rows.append((outcome.action, subjects, _why(outcome)))
     return Actions(rows)
 
 

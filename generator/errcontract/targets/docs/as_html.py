@@ -82,13 +82,12 @@ def _fact(value: Line | blocks.Bullets | blocks.Actions) -> str:
 
 @lru_cache(maxsize=256)
 def _actions(actions: blocks.Actions) -> str:
-    rows = "".join(
-        f'<li><b class="{action}">{action}</b> '
-        f"<div>{f'for {_line(subjects)} ' if subjects else ''}"
-        f"<small>{_line(why)}</small></div></li>"
-        for action, subjects, why in actions.rows
-    )
-    return f'<ul class="actions">{rows}</ul>'
+    rows = []
+    for action, subjects, why in actions.rows:
+        lines = "".join(f"<div>{_line(each)}</div>\n" for each in subjects)
+        badge = f'<b class="{action}">{action}</b>'
+        rows.append(f"<li>{badge} <div>{lines}<small>{_line(why)}</small></div></li>")
+    return f'<ul class="actions">{"".join(rows)}</ul>'
 
 
 def _index(index: blocks.Index) -> str:

@@ -53,7 +53,7 @@ def _fact(value: Line | blocks.Bullets | blocks.Actions) -> str:
 @lru_cache(maxsize=256)
 def _actions(actions: blocks.Actions) -> str:
     return "".join(
-        f"\n  - `{action}`{f' for {_line(subjects)}' if subjects else ''}: {_line(why)}"
+        f"\n  - `{action}`{';'.join(f' {_line(each)}' for each in subjects)}: {_line(why)}"
         for action, subjects, why in actions.rows
     )
 

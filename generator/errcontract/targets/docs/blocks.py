@@ -75,7 +75,7 @@ class Bullets(NamedTuple):
 class Actions:
     """Actions, each with what it applies to and why. Entries that share one render it once."""
 
-    rows: Sequence[tuple[str, Line, Line]]
+    rows: Sequence[tuple[str, Sequence[Line], Line]]
 
 
 Fact = tuple[Span, Line | Bullets | Actions]
@@ -147,6 +147,11 @@ def link(kind: str, name: str) -> Code:
     return Code(name, f"{kind}-{escaped}")
 
 
+def alphabetical(names: Iterable[Code]) -> list[Code]:
+    """Names in the order in which a reader looks for them."""
+    return sorted(names, key=lambda each: each.text.casefold())
+
+
 def prose(text: str, *values: Span) -> list[Span]:
     """Our own text, where backticks mark code and each `{}` stands for one of the values."""
     spans: list[Span] = []
@@ -166,11 +171,11 @@ def joined(lines: Iterable[Line], separator: Span = ", ") -> list[Span]:
     return spans
 
 
-def listed(items: Sequence[Line], plural: str) -> list[Span]:
+def listed(items: Sequence[Line], plural: str, before: str = "", after: str = "") -> list[Span]:
     """Items with commas between them. Many are folded under their count, as in "60 tools"."""
     if len(items) <= MOST_UNFOLDED:
-        return joined(items)
-    return [Folded(f"{len(items)} {plural}", joined(items))]
+        return [before, *joined(items), after]
+    return [Folded(f"{before}{len(items)} {plural}{after}", joined(items))]
 
 
 def visible(text: str) -> str:

@@ -20,6 +20,7 @@ from errcontract.targets.docs.blocks import (
     Key,
     Line,
     Span,
+    alphabetical,
     link,
     listed,
 )
@@ -37,9 +38,11 @@ _MATCH_KINDS = {
 def index(contract: Contract) -> Iterator[Block]:
     """The codes of each category, in alphabetical order."""
     links: dict[str, list[Code]] = {name: [] for name in contract.categories}
-    for code in sorted(contract.errors, key=str.casefold):
-        links[contract.errors[code].category].append(link("code", code))
-    return (Index(link("category", name), each) for name, each in links.items() if each)
+    for code, error in contract.errors.items():
+        links[error.category].append(link("code", code))
+    for name, codes in links.items():
+        if codes:
+            yield Index(link("category", name), alphabetical(codes))
 
 
 def catalog(contract: Contract, samples: Samples, grouper: Grouper) -> Iterator[Block]:
@@ -77,7 +80,8 @@ def _facts(error: Error, grouper: Grouper) -> Facts:
     same = error.message == error.description
     rows: list[Fact] = [("Message", "the same as its description" if same else Code(error.message))]
     if tools := grouper.raised_by.get(error.code):
-        rows.append(("Raised by", listed([link("tool", each) for each in tools], "tools")))
+        links = alphabetical(link("tool", each) for each in tools)
+        rows.append(("Raised by", listed(links, "tools")))
     rows += [("Decision", actions), ("Retryable", _retryable(error, actions))]
     if error.effect:
         rows.append(("Effect", Code(error.effect)))

@@ -72,9 +72,9 @@ def categories(contract: Contract, samples: Samples) -> Iterator[Block]:
     yield Table(head, rows, list(map(_key, contract.categories.values())))
     yield Paragraph(
         prose(
-            "Retryable is the default for whoever raises the failure. Covers lists the kinds from "
-            "the built-in classifier, which sorts raw exceptions and HTTP responses, that go to "
-            "the category. A category that a reader does not know reads as {}.",
+            "Retryable is the default for whoever raises the failure. The built-in classifier "
+            "sorts raw exceptions and HTTP responses into kinds, and a category takes those that it "
+            "covers. A category that a reader does not know reads as {}.",
             Code(contract.fallback),
         )
     )

@@ -23,7 +23,7 @@ from errcontract.views.decisions import Decisions
 
 _STEPS = {
     "reroute": ("Is the recovery reroute, and", "is there an alternative?"),
-    "revise": ("Is the recovery revise, and", "are revisions left?"),
+    "revise": ("Is it revise, and is a revision", "in budget and safe?"),
     "retry": ("Is it retry, and is the failure", "retryable, in budget and safe?"),
 }
 _ACTIONS = {
@@ -95,6 +95,9 @@ def _safety(contract: Contract, decide: Decisions) -> Iterator[Block]:
         for label, idempotent in kinds.items()
     ]
     yield Table(("The tool is", *columns), rows)
+    yield Paragraph(
+        "A revision is safe, unless the tool is not idempotent and the effect is unknown."
+    )
 
 
 def _budgets(contract: Contract) -> Iterator[Block]:

@@ -18,6 +18,7 @@ from errcontract.targets.docs.blocks import (
     Key,
     Line,
     Paragraph,
+    alphabetical,
     joined,
     link,
     listed,
@@ -29,14 +30,14 @@ from errcontract.views.decisions import Decisions
 def index(contract: Contract) -> Iterator[Block]:
     """The tools in alphabetical order."""
     if contract.tools:
-        yield Index("", [link("tool", each) for each in sorted(contract.tools, key=str.casefold)])
+        yield Index("", alphabetical(link("tool", each) for each in contract.tools))
 
 
 def decisions(contract: Contract, decide: Decisions, grouper: Grouper) -> Iterator[Block]:
     """An entry for each tool, and then what is decided for any other."""
     yield Paragraph(
-        "The decision on a first failure that has the spec's defaults. "
-        "One for a category is for a failure with no code, effect or alternatives."
+        "What the runtime decides on a first failure that has the spec's defaults. A decision by "
+        "category is for a failure with no code, effect or alternatives."
     )
     if contract.tools:
         names = {name: [name, *tool.aliases] for name, tool in contract.tools.items()}

@@ -1,6 +1,7 @@
 """What models are told: the descriptions of tools and arguments, and the prompt."""
 
 import json
+import math
 from collections.abc import Iterator
 
 from errcontract import names
@@ -114,6 +115,8 @@ def prompt(contract: Contract) -> str:
             for each in tools
             if each.check_with
         ],
+        opaque=[_named(each) for each in tools if each.opaque],
+        pause_s=math.ceil(contract.policy.pause_ms / 1000),
         errors=errors,
     )
 
