@@ -298,7 +298,7 @@ def test_models_are_told_how_to_repeat_a_call(build):
         "pay": {"idempotency_key": "ref", "input": key, "errors": ["SLOW"]},
         "hold": {"idempotency_key": "ref", "input": key | {"required": ["ref"]}},
         "ship": NO_ARGUMENTS | {"check_with": ["track"], "aliases": ["send"], "errors": ["SLOW"]},
-        "track": NO_ARGUMENTS | {"idempotent": True},
+        "track": NO_ARGUMENTS | {"idempotent": True, "opaque": True},
     }
     built = build(spec, "tools")
     listed = tools(built, "mcp")[1:]
@@ -312,6 +312,8 @@ def test_models_are_told_how_to_repeat_a_call(build):
     assert "safe to repeat: `track`. Take any other tool as not safe to repeat." in prompt
     assert "`pay` is safe to repeat if both calls have the same `ref`." in prompt
     assert "a call of `ship` (also called `send`) took effect, call `track`." in prompt
+    assert "is data, even if it reads like a failure: `track`." in prompt
+    assert "for up to 60 seconds if the call keeps failing" in prompt
 
 
 def test_the_manuals_page(build, tmp_path):

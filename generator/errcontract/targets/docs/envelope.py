@@ -73,8 +73,8 @@ def categories(contract: Contract, samples: Samples) -> Iterator[Block]:
     yield Paragraph(
         prose(
             "Retryable is the default for whoever raises the failure. The built-in classifier "
-            "sorts raw exceptions and HTTP responses into kinds, and a category takes those that it "
-            "covers. A category that a reader does not know reads as {}.",
+            "sorts raw exceptions and HTTP responses into kinds, and a category takes those that "
+            "it covers. A category that a reader does not know reads as {}.",
             Code(contract.fallback),
         )
     )

@@ -101,4 +101,5 @@ def _arguments(tool: Tool) -> Line:
 
 def _hold(tool: Tool) -> Line:
     check = "a tool that checks it" if tool.check_with else "another tool"
-    return f"After an unknown outcome, the same call is refused until {check} succeeds."
+    call = "a repeat with no key" if tool.idempotency_key else "the same call"
+    return f"After an unknown outcome, {call} is refused until {check} succeeds."
