@@ -15,6 +15,8 @@ _APART = r""" \t\r\n"'()\[\]{}<>,;"""
 _GAP = r"[^.:;\n]{0,40}"
 _NOT = r"(?: not|n't)"
 _CANNOT = rf"(?:cannot|can't|could{_NOT}|unable to|failed to)"
+_AUTH = r"auth(?:entication|ori[sz]ation)?"
+_FENCE = r"(?:allow|permit|sandbox|work|root|base dir|project (?:dir|root)|vault|white.?list)\w*"
 _CREDENTIAL = r"(?:credentials?|password|api[ _]?key|(?:access|auth|api|bearer|refresh)[ _]token)"
 _TYPE = r"(?:string|number|integer|boolean|array|object|list)"
 
@@ -47,6 +49,8 @@ FAULTS = [
     r"object has no attribute|object is not (?:callable|subscriptable)|nil pointer dereference",
     r"no module named|cannot find module|command not found|spawn \S+ enoent",
     rf"executable (?:file )?(?:not found|does{_NOT} exist)|is not installed",
+    r"not found (?:in|on) (?:your |the )?(?:system )?\$?path(?![ :]+[^ ])",
+    r"unsupported operand type|(?:list|tuple|string|runtime error:) index out of range",
     r"certificate (?:verify|has expired|signed by)|self.signed cert\w*|no such host",
 ]
 
@@ -82,19 +86,28 @@ VAGUE_STATUSES: dict[str, list[FailureKind]] = {
 # The phrase that comes first in the text decides, as what follows it is often the caller's own
 # words. Of two that start at the same place, the one that is listed first decides.
 PHRASES = _table(
+    other=[  # What could not be read is the service's answer, and not the caller's input.
+        rf"(?:{_CANNOT} (?:parse|decode)|invalid|malformed)(?: \w+){{0,2}} response",
+        r"(?:response(?: \w+)?:?|returned)(?: an?)? (?:invalid|malformed|not valid)",
+        r"expecting value: line 1 column 1|unexpected token _, _[^\n]{0,20} is not valid json",
+    ],
     permission=[
         r"(?:(?:permission|access)(?: \w+){0,3} denied|forbidden)(?![^\n]{0,60}rate limit)",
         r"command denied|permission error|(?:is|was) blocked|blocked by",
         r"unauthori[sz]ed|unauthenticated|not (?:authori[sz]ed|authenticated|authed|logged in)",
-        r"auth(?:entication|orization)? (?:failed|failure|error|required|is required)",
-        r"requires? auth\w*|login (?:failed|required)|must (?:be logged in|be owner|have admin)",
+        rf"{_AUTH} (?:failed|failure|error|required|is required)",
+        rf"requires? {_AUTH}|login (?:failed|required)|must (?:be logged in|be owner|have admin)",
         rf"(?:invalid|bad|wrong|incorrect|missing|expired|no)(?: or \w+)? {_CREDENTIAL}",
         rf"{_CREDENTIAL}{_GAP}(?:invalid|not valid|incorrect|missing|required|not set|not found)",
-        r"(?:invalid|expired)(?: or \w+)? (?:token|auth\w*)|(?:token|key) \w* ?(?:expired|revoked)",
+        rf"(?:invalid|expired)(?: or \w+)? (?:token(?! at| _)|{_AUTH}|access key)",
+        r"(?:token|key|session) \w* ?(?:expired|revoked)|invalid username(?: or |-)password",
+        rf"{_CANNOT} (?:authenticate|(?:locate|find|load) {_CREDENTIAL})|please (?:log|sign) ?in",
+        rf"\w* token{_GAP}(?:not set|not configured)|(?:needs?|requires?){_GAP} (?:rights|role)",
         r"(?:insufficient|missing|no) (?:permissions?|privileges?|scopes?|access)",
         rf"(?:do|does){_NOT} have{_GAP}(?:permissions?|access|rights)|not accessible by",
         r"not permitted|read.?only (?:mode|transaction|database|file system|access)",
-        r"(?:outside|not in|not within|escapes)(?: of)?(?: the)? (?:allow|permit|sandbox|work)\w*",
+        rf"(?:outside|not (?:with)?in|escapes|must be (?:within|inside))(?: of)?(?: the)? {_FENCE}",
+        r"not (?:allow|white).?listed|(?:path|directory) traversal|security (?:violation|error)",
         r"account (?:is )?(?:inactive|suspended|disabled|locked)",
     ],
     transient=[
@@ -109,38 +122,48 @@ PHRASES = _table(
         r"service (?:is )?unavailable|bad gateway|internal server error|system is starting up",
         r"(?:database|table|file) is locked|deadlock|could not serialize|(?:is|resource) busy",
         rf"{_CANNOT} (?:acquire|obtain|get|set){_GAP}lock|another \w* ?process",
+        r"lost connection|has gone away|other side closed|not responding|no response from",
+        r"took too long|execution time exceeded|exceeded (?:the )?(?:timeout|time limit)",
     ],
     business=[
         r"already (?!been closed)\w+|name taken|duplicate (?:key|entry|name|value)",
-        r"constraint (?:failed|violat\w+|error)|violat\w+[ \w-]{0,30} constraint",
+        r"constraint (?:fails|failed|violat\w+|error)|violat\w+[ \w-]{0,30} constraint",
         r"conflicts?|precondition|not mergeable|non.fast.forward|would be overwritten",
-        r"quota (?:exceeded|exhausted)|(?:insufficient|exceeded your current) (?:quota|funds)",
+        rf"(?:quota|(?:usage|plan) limit){_GAP}(?:exceeded|exhausted|reached)",
+        r"(?:insufficient|not enough|exceeded your current) (?:quota|funds|credits?|stock)",
         r"(?:credit|insufficient) balance|payment required|declined",
         r"nothing to commit|no changes|(?:directory|is) not empty|archived|protected branch",
         r"(?:has been|was) (?:modified|changed)",
         r"depends? on it|still referenced|can only be \w+ (?:when|while|after|once)",
+        r"(?:hash|version|etag|revision) mismatch|uncommitted changes|not fully merged",
+        rf"(?:{_CANNOT}|invalid(?: stat\w+)?) transition|(?:is|still) in use",
     ],
     validation=[
         rf"not found|no such|(?:does|do|did){_NOT} (?:exist|match|resolve)|{_CANNOT} find",
-        r"invalid(?! response| state)|not (?:an? )?valid|malformed|illegal|unrecogni[sz]ed",
+        r"invalid(?! state)|not (?:an? )?valid|malformed|illegal|unrecogni[sz]ed",
         r"unknown (?!error|exception|reason|failure|state|host)\w+|unsupported|ambiguous",
         rf"syntax error|pars(?:e|er|ing) error|{_CANNOT} (?:parse|convert)|unexpected token",
         r"missing required|(?:is|are) (?:required|missing)|required (?:argument|param|field)\w*",
         r"out of (?:range|bounds)|too (?:long|short|large|small|big)|division by zero",
         r"is (?:not )?a directory|not a (?:directory|file)|bad request|method not allowed",
         r"both _ and _|mutually exclusive|cannot (?:contain|be (?:empty|blank|null|negative))",
+        r"non.?existent|unterminated|unexpected (?:keyword|argument)|multiple matches|not unique",
     ],
 )
 
 # Vaguer words, which count only where there is no phrase. "Could not connect: wrong password"
 # is no passing fault.
 HINTS = _table(
-    permission=[r"not allowed|denied|disallowed|restricted|read.?only|is disabled|not a member"],
+    permission=[
+        r"not allowed|denied|disallowed|restricted|read.?only|(?:is|are) disabled|not a member",
+    ],
     transient=[
         rf"{_CANNOT} (?:connect|reach)|(?:connect|connection|network) (?:error|fail|issue)\w*",
         rf"connection attempts? failed|terminating connection|{_CANNOT} get a connection",
-        r"timeout(?! \w)|try again (?:later|in)|retry (?:later|after)|unavailable|rate limit",
+        r"timeout(?! (?!reading|writing|connecting)\w)|unavailable|rate limit",
+        r"try again (?:later|in)|retry (?:later|after)",
         r"server error|error on the server|server (?:is|was) (?:\w+ )?unable",
+        rf"not connected|{_CANNOT} establish|max retries exceeded|under maintenance|slow down",
     ],
     business=[r"file exists|no (?:open|active) \w+|no \w+ is (?:open|active)|first(?=\.)"],
     validation=[
@@ -148,5 +171,7 @@ HINTS = _table(
         rf"no\b{_GAP} (?:found|named|provided|specified|given|_)|not supported|has no \w+",
         rf"only{_GAP} (?:allowed|supported|accepted)|is not (?:an?|defined)|validati(?:on|ng)",
         r"value error|(?:specify|provide) an?|(?:allowed|valid|supported) \w+(?=:| are)",
+        r"incorrect|is empty|corrupt(?:ed)?|at (?:least|most) \w+|(?:greater|less) than|limit is",
+        rf"{_CANNOT} (?:locate|decode)|please (?:specify|provide)|not an? \w+ repository",
     ],
 )
