@@ -1,14 +1,22 @@
 """Runs a server as a child process, and sees to it that none of its processes is left behind."""
 
 import os
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from errcontract.diagnostics import Error
 
-_SECONDS_TO_TERMINATE = 1
+# The whole group gets a second to clean up, as the first to exit is often just a launcher.
+_WATCHDOG = """
+read _
+kill -s TERM -- -$0
+for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
+    kill -s 0 -- -$0 || exit
+    sleep 0.05
+done
+kill -s KILL -- -$0
+"""
 
 
 @contextmanager
@@ -24,13 +32,13 @@ def running(command: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
         server = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, start_new_session=True)
     except OSError as error:
         raise Error(f"cannot start {command[0]!r}: {error.strerror}") from None
-    with server, _watchdog(server.pid):
+    with server, _watchdog(server.pid) as watchdog:
         try:
             yield server
         finally:
-            with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-                os.killpg(server.pid, signal.SIGTERM)
-                server.wait(_SECONDS_TO_TERMINATE)
+            assert watchdog.stdin
+            watchdog.stdin.close()
+            server.wait()
 
 
 def how_it_ended(server: "subprocess.Popen[bytes]") -> str:
@@ -42,12 +50,12 @@ def how_it_ended(server: "subprocess.Popen[bytes]") -> str:
 
 
 def _watchdog(group: int) -> "subprocess.Popen[bytes]":
-    """A shell that kills a process group once its input is closed.
+    """A shell that ends a process group once its input is closed.
 
     The system closes that pipe even if this process is killed with no chance to clean up.
     """
     return subprocess.Popen(
-        ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"],
+        ["/bin/sh", "-c", _WATCHDOG, str(group)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -45,7 +45,7 @@ def envelope(result):
 
 
 class Session:
-    def __init__(self, folder, *options, stubborn=False):
+    def __init__(self, folder, *options, stubborn=False, stderr=None):
         self._ledger, self._log = folder / "ledger", folder / "stderr"
         server = [sys.executable, "-S", HERE / "ledger_server.py", self._ledger]
         with self._log.open("wb") as log:
@@ -53,7 +53,7 @@ class Session:
                 [*PROXY, *map(str, options), "--", *server, *(["stubborn"] if stubborn else [])],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=log,
+                stderr=stderr or log,
             )
         self.send(id="first", method="tools/list")
         assert json.loads(self.process.stdout.readline() or "{}").get("result"), self.log

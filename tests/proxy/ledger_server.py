@@ -54,6 +54,8 @@ def perform(request, steps):
                 emit(text.replace("$ID", json.dumps(request)))
             case ["fill", size, text]:
                 emit(text.replace("$ID", json.dumps(request)).replace("$FILL", "x" * size))
+            case ["log", size]:
+                os.write(2, b"." * size)
             case ["sleep", seconds]:
                 time.sleep(seconds)
             case ["await", calls]:
@@ -82,9 +84,14 @@ def handle(message):
         case [*batch]:
             emit(json.dumps([{"jsonrpc": "2.0", "id": each["id"], "result": {}} for each in batch]))
             emit("\n")
+        case {"id": request, "method": "tools/list", "params": {"cursor": "more"}}:
+            tool = {"name": "peek", "annotations": {"readOnlyHint": True}, "inputSchema": {}}
+            send(id=request, result={"tools": [tool]})
         case {"id": request, "method": "tools/list"}:
             tools = [each | {"inputSchema": {"type": "object"}} for each in TOOLS]
-            send(id=request, result={"tools": tools})
+            send(id=request, result={"tools": tools, "nextCursor": "more"})
+        case {"method": "x/stop_reading"}:
+            time.sleep(600)
         case {"id": request, "method": "ping"}:
             send(id=request, result={})
         case {"id": request, "params": {"arguments": arguments}}:

@@ -58,7 +58,17 @@ def test_a_listed_tools_bad_arguments_or_crash_is_a_failure(session, code, categ
     assert "It broke" in envelope(result)["message"] and result["resultType"] == "complete"
 
 
-@pytest.mark.parametrize(("tool", "code"), [("unlisted", -32602), ("look", -32042)])
+@pytest.mark.parametrize("code", [-32603, -32000, -32001, 0, 14, 500, -1])
+def test_a_write_that_timed_out_is_held_whatever_the_servers_code(session, code):
+    key, plan = f"crash {code}", [rpc_error(code, "Request timed out")]
+    assert session.failure("write", plan, key=key)["effect"] == "unknown"
+    assert session.failure("write", plan, key=key)["effect"] == "none"
+    assert len(session.runs(key)) == 1
+
+
+@pytest.mark.parametrize(
+    ("tool", "code"), [("unlisted", -32602), ("look", -32042), ("look", -32601), ("look", "odd")]
+)
 def test_other_protocol_errors_pass(session, tool, code):
     assert session.call(tool, [rpc_error(code)])["error"] == {"code": code, "message": "It broke"}
 
@@ -68,6 +78,25 @@ def test_only_a_tool_that_says_it_is_safe_is_repeated(session, tool, runs):
     failure = session.failure(tool, [RESET], key=tool)
     assert len(session.runs(tool)) == failure["attempts"] == runs
     assert failure["errorCategory"] == "transient"
+
+
+def test_hints_count_from_the_page_that_lists_them(session):
+    assert session.failure("peek", [RESET])["attempts"] == 1
+    session.send(id="page", method="tools/list", params={"cursor": "more"})
+    session.receive()
+    assert [session.failure(each, [RESET])["attempts"] for each in ("peek", "look")] == [3, 3]
+
+
+def test_two_like_writes_in_flight_run_once_each_and_a_third_is_held(session):
+    first = session.start("write", [], key="twins")
+    second = session.start("write", [], key="twins")
+    failed = {"content": [{"type": "text", "text": RESET[1]}], "isError": True}
+    steps = [["send", {"id": each, "result": failed}] for each in (first, second)]
+    session.send(id="nudge", method="x/answer", params={"arguments": {"plan": [[DONE, *steps]]}})
+    assert session.receive()["id"] == "nudge"
+    assert [envelope(session.receive()["result"])["effect"] for _ in range(2)] == ["unknown"] * 2
+    assert session.failure("write", [], key="twins")["effect"] == "none"
+    assert len(session.runs("twins")) == 2
 
 
 def test_hints_are_forgotten_when_the_list_changes(session):
@@ -135,15 +164,15 @@ def test_a_cancelled_write_is_not_run_again(session):
     assert len(session.runs("cancelled")) == 1
 
 
-def test_cancellation_ends_the_retries(tmp_path):
-    spec = quick_spec(tmp_path, policy={"backoff_ms": {"initial": 1000, "max": 1000}})
-    with Session(tmp_path, "--spec", spec) as session:
-        request = session.start("look", [RESET, ["send", {"method": "x/failed"}]])
-        session.receive()
-        session.send(method="notifications/cancelled", params={"requestId": request})
-        session.call("put", [["sleep", 1.2], DONE])
-        assert len(session.runs(request)) == 1
-        assert session.received("notifications/cancelled") == []
+def test_cancellation_ends_the_retries(session):
+    told = session.received("notifications/cancelled")
+    busy = ["fail", "Overloaded. Retry after 2 seconds"]
+    request = session.start("look", [busy, ["send", {"method": "x/failed"}]])
+    session.receive()
+    session.send(method="notifications/cancelled", params={"requestId": request})
+    session.call("put", [["sleep", 2.5], DONE])
+    assert len(session.runs(request)) == 1
+    assert session.received("notifications/cancelled") == told
 
 
 def test_200_calls_in_flight(tmp_path):
@@ -187,11 +216,11 @@ def test_the_spec_overrules_hints_and_sets_guards(tmp_path):
 
 
 def test_a_hang_is_cancelled_at_the_timeout_and_a_late_answer_dropped(tmp_path):
-    with Session(tmp_path, "--spec", quick_spec(tmp_path), "--timeout", 0.5) as session:
+    with Session(tmp_path, "--spec", quick_spec(tmp_path), "--timeout", 1) as session:
         answer = session.call("write", [])
         failure = envelope(answer["result"])
         assert (failure["errorCategory"], failure["effect"]) == ("transient", "unknown")
-        assert "within 0.5 s" in failure["message"] and failure["isRetryable"] is False
+        assert "within 1 s" in failure["message"] and failure["isRetryable"] is False
         late = ["send", {"id": answer["id"], "result": {"content": []}}]
         assert "isError" not in session.call("look", [], [late, DONE])["result"]
         cancelled = session.received("notifications/cancelled")
@@ -205,6 +234,7 @@ def test_a_contract_that_cannot_mark_an_effect_repeats_no_write(tmp_path, minima
         assert minimal.runtime.validate(failure) == []
         assert minimal.runtime.decide(failure).action == "escalate"
         session.failure("write", [], key="once")
+        session.assert_quiet()
         assert len(session.runs("once")) == 1
 
 

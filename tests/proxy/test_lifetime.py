@@ -74,6 +74,36 @@ def test_a_server_that_closes_its_input_has_gone():
         assert "closed the connection" in json.loads(proxy.stdout.read())["error"]["message"]
 
 
+def test_a_server_that_stops_reading_holds_up_no_answer(tmp_path):
+    with Session(tmp_path, "--timeout", 0.2) as session:
+        session.send(method="x/stop_reading")
+        assert session.failure("write", key="x" * 1_000_000)["effect"] == "unknown"
+        session.process.terminate()
+        session.assert_ends(143)
+
+
+@pytest.mark.parametrize("closed", [False, True], ids=["unread", "closed"])
+def test_a_host_that_ignores_standard_error_gets_its_answers(tmp_path, closed):
+    with Session(tmp_path, stderr=subprocess.PIPE) as session:
+        if closed:
+            session.process.stderr.close()
+        noise = ["fill", 200_000, "$FILL\n"]
+        assert session.failure("write", [noise, ["fail", "Not found"]])["message"] == "Not found"
+        session.process.stdin.close()
+        session.assert_ends(0)
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_server_behind_a_launcher_has_time_to_clean_up(tmp_path, how):
+    ready = """echo '{"jsonrpc":"2.0","method":"ready"}'"""
+    server = f"trap 'sleep 0.1; touch cleaned; exit' TERM; {ready}; while :; do sleep 0.1; done"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": tmp_path}
+    with subprocess.Popen([*PROXY, "sh", "-c", 'sh -c "$0"; true', server], **pipes) as proxy:
+        proxy.stdout.readline()
+        proxy.send_signal(how)
+        eventually((tmp_path / "cleaned").exists)
+
+
 def test_a_client_may_write_much_before_it_reads(tmp_path):
     text = "x" * 100_000
     with Session(tmp_path) as session:

@@ -74,6 +74,11 @@ def test_noise_goes_to_standard_error(session):
     assert "Listening\n" in session.log and '"level": "info"' in session.log
 
 
+def test_the_server_may_write_much_to_standard_error(session):
+    assert "isError" not in session.call("write", [["log", 500_000], ["say", "done"]])["result"]
+    assert "." * 500_000 in session.log
+
+
 def test_a_second_answer_and_one_that_nobody_asked_for_are_dropped(session):
     unasked = ["send", {"id": "nobody", "result": {}}]
     last = ["send", {"method": "x/last"}]
@@ -91,6 +96,40 @@ def test_an_id_that_is_still_open_is_refused(session):
     session.send(id=request, method="tools/call", params={"name": "write"})
     assert session.receive()["error"]["code"] == -32600
     session.send(method="notifications/cancelled", params={"requestId": request})
+
+
+@pytest.mark.parametrize("method", ["tools/call", "resources/read"])
+def test_a_late_answer_is_not_taken_for_that_of_a_request_with_the_same_id(session, method):
+    request = session.start("look", [])
+    eventually(lambda: session.runs(request))
+    late = ["send", {"id": request, "result": {"content": [], "late": True}}]
+    params = {"name": "look", "arguments": {"plan": [[late, ["print", ODD_ANSWER]]]}}
+    cancel = {"method": "notifications/cancelled", "params": {"requestId": request}}
+    again = {"id": request, "method": method, "params": params}
+    lines = [json.dumps({"jsonrpc": "2.0"} | each) + "\n" for each in (cancel, again)]
+    session.write("".join(lines).encode())
+    assert session.line() == as_sent(ODD_ANSWER, request)
+
+
+def test_a_request_that_got_another_id_is_cancelled_by_that_id(session):
+    cancel = {"method": "notifications/cancelled", "params": {"requestId": "used"}}
+    for _ in range(2):
+        session.send(id="used", method="x/hang")
+        session.send(**cancel)
+    session.assert_quiet()
+    sent = [each["id"] for each in session.received("x/hang")]
+    told = [each["params"]["requestId"] for each in session.received(cancel["method"])]
+    assert sent[0] == "used" != sent[1] and told[-2:] == sent
+
+
+def test_the_server_may_ask_with_the_id_of_an_open_call(session):
+    ask = ["print", '{"jsonrpc":"2.0","id":$ID,"method":"roots/list"}\n']
+    request = session.start("write", [ask, ["say", "done"]])
+    assert session.receive() == {"jsonrpc": "2.0", "id": request, "method": "roots/list"}
+    assert session.receive()["id"] == request
+    session.send(id=request, result={"roots": []})
+    session.assert_quiet()
+    assert json.loads(session.ledger_lines[-2])["result"] == {"roots": []}
 
 
 @pytest.mark.parametrize(

@@ -21,10 +21,6 @@ class ToolCalls:
         """Whether the client is waiting for a call with this id."""
         return request in self._open and not self._open[request].task.done()
 
-    def awaits(self, attempt: Id | None) -> bool:
-        """Whether the server has yet to answer an attempt with this id."""
-        return attempt in self._connection.awaited
-
     def start(self, request_id: Id, request: Message) -> None:
         call = self._open[request_id] = ToolCall(self._connection, request_id, request)
 
@@ -35,7 +31,7 @@ class ToolCalls:
         call.task.add_done_callback(forget)
 
     def cancel(self, request: Id, notice: Message) -> None:
-        self._open[request].cancel(notice)
+        self._open.pop(request).cancel(notice)
 
     def answered(self, attempt: Id, answer: Message) -> None:
         awaited = self._connection.awaited.pop(attempt, None)

@@ -14,6 +14,7 @@ INVALID_REQUEST = _CODES["invalid_request"]
 INVALID_PARAMS = _CODES["invalid_params"]
 INTERNAL_ERROR = _CODES["internal_error"]
 CONNECTION_CLOSED = _CODES["connection_closed"]
+REQUEST_TIMEOUT = _CODES["request_timeout"]
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _SCALAR_MEMBER = rf"\s*{_STRING}\s*:\s*(?:{_STRING}|[-+.\w]+)\s*"
@@ -98,6 +99,8 @@ def outline(line: bytes, fault: str) -> Message:
 
 def with_id(message: Message, new: Id) -> bytes:
     """A message's line with another id, and every other byte as it was."""
+    if str(message.id) == str(new):  # A server that quotes a number does so without us too.
+        return message.line
     text, end = message.line.decode(errors="surrogateescape"), 0
     while key := _KEY.match(text, end):
         _, end = _decoder.raw_decode(text, key.end())
@@ -105,6 +108,17 @@ def with_id(message: Message, new: Id) -> bytes:
             changed = f"{text[: key.end()]}{json.dumps(new)}{text[end:]}"
             return changed.encode(errors="surrogateescape")
     raise ValueError("the message has no id")
+
+
+def cancellation(request: Id, params: dict[str, Json]) -> bytes:
+    """The line that cancels a request."""
+    return encode(method="notifications/cancelled", params=params | {"requestId": request})
+
+
+def cancelling(notice: Message, request: Id) -> bytes:
+    """The line of a client's cancellation, for the id that the server knows the request by."""
+    is_same = notice.params.get("requestId") == request
+    return notice.line if is_same else cancellation(request, notice.params)
 
 
 def encode(**members: Json) -> bytes:

@@ -3,12 +3,12 @@
 import json
 import os
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from errcontract.diagnostics import Error, printable
+from errcontract.diagnostics import Error
+from errcontract.proxy import log
 
 
 class Recording:
@@ -28,8 +28,7 @@ class Recording:
                 line = line[os.write(self._fd, line) :]
         except OSError as error:
             self._failed = True
-            said = f"errcontract: stopped recording to {self._path}: {error.strerror}"
-            print(printable(said), file=sys.stderr)
+            log.say(f"stopped recording to {self._path}: {error.strerror}")
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 """Passes messages between the client and the server, and gives each request one answer."""
 
 import asyncio
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from errcontract.proxy import messages
+from errcontract.proxy import log, messages
 from errcontract.proxy.calls import ToolCalls
 from errcontract.proxy.messages import Id, Message
 from errcontract.proxy.pipes import MAX_LINE
+from errcontract.proxy.tool_call import Connection
 
 _OVERSIZED = f"is over the limit of {MAX_LINE >> 20} MB"
 
@@ -16,17 +16,13 @@ _OVERSIZED = f"is over the limit of {MAX_LINE >> 20} MB"
 class Relay:
     """Hands what concerns a tool call to `calls`, and passes all else on as it came."""
 
-    def __init__(
-        self,
-        to_client: Callable[[bytes], None],
-        to_server: Callable[[bytes], None],
-        calls: ToolCalls,
-    ) -> None:
-        self._to_client, self._to_server, self._calls = to_client, to_server, calls
+    def __init__(self, connection: Connection, calls: ToolCalls) -> None:
+        self._to_client, self._to_server = connection.to_client, connection.to_server
+        self._unanswered, self._calls = connection.unanswered, calls
         # A tool call's task writes on the loop's next turn. So must we, to keep messages in order.
         self._soon = asyncio.get_running_loop().call_soon
-        self._methods: dict[Id, object] = {}
-        """The client's open requests, other than tool calls."""
+        self._open: dict[Id, tuple[Id, object]] = {}
+        """The id and method of each open request that is no tool call, by the server's id."""
 
     def from_client(self, line: bytes) -> None:
         message = messages.parse(line)
@@ -36,10 +32,12 @@ class Relay:
             self._call(message, message.id)
         elif message.method == "notifications/cancelled":
             self._cancel(message)
+        elif message.id is not None and message.method is not None:
+            self._request(message, message.id)
         else:
             for each in message.parts():
                 if each.id is not None and each.method is not None:
-                    self._methods[each.id] = each.method
+                    self._open[each.id] = (each.id, each.method)
             self._soon(self._to_server, line)
 
     def oversized_from_client(self, ends: bytes) -> None:
@@ -59,9 +57,9 @@ class Relay:
     async def server_ended(self, how: str) -> None:
         """Answers every open request, as the server never will."""
         said = f"The server {how} before it answered."
-        for request in self._methods:
+        for request, _ in self._open.values():
             self._to_client(messages.error(request, messages.CONNECTION_CLOSED, said))
-        self._methods.clear()
+        self._open.clear()
         await self._calls.abandon(said)
 
     def _call(self, request: Message, request_id: Id) -> None:
@@ -71,29 +69,32 @@ class Relay:
         elif isinstance(request.params.get("name"), str):
             self._calls.start(request_id, request)
         else:
-            self._methods[request_id] = request.method
-            self._soon(self._to_server, request.line)
+            self._request(request, request_id)
+
+    def _request(self, request: Message, request_id: Id) -> None:
+        sent = self._unanswered.take(request_id)
+        self._open[sent] = (request_id, request.method)
+        self._soon(self._to_server, messages.with_id(request, sent))
 
     def _cancel(self, notice: Message) -> None:
         request = messages.as_id(notice.params.get("requestId"))
-        if request is not None:
-            if self._calls.is_open(request):
-                self._calls.cancel(request, notice)
-                return
-            self._methods.pop(request, None)
-        self._soon(self._to_server, notice.line)
+        sent = next((each for each, (own, _) in self._open.items() if own == request), None)
+        if request is not None and self._calls.is_open(request):
+            self._calls.cancel(request, notice)
+        elif sent is not None:
+            del self._open[sent]
+            self._soon(self._to_server, messages.cancelling(notice, sent))
+        else:
+            self._soon(self._to_server, notice.line)
 
     def _noise(self, line: bytes) -> None:
         """Logs what is no message. If it was printed with no line end, an answer may follow it."""
         noise, start, rest = line.partition(b'{"')
         answer = messages.parse(start + rest)
-        if answer.is_protocol() and answer.is_answer() and self._awaits(answer.id):
+        if answer.is_protocol() and answer.is_answer() and answer.id in self._unanswered:
             self._server_said(answer)
             line = noise + b"\n"
-        print(line.decode(errors="replace"), end="", file=sys.stderr)
-
-    def _awaits(self, request: Id | None) -> bool:
-        return request in self._methods or self._calls.awaits(request)
+        log.write(line.decode(errors="replace").encode())
 
     def _server_said(self, message: Message) -> None:
         if message.is_answer() and message.id is not None:
@@ -103,23 +104,25 @@ class Relay:
         elif self._calls.observe(message):
             for each in message.parts():
                 if each.is_answer() and each.id is not None:
-                    self._methods.pop(each.id, None)
+                    self._open.pop(each.id, None)
             self._soon(self._to_client, message.line)
 
     def _answered(self, request: Id, answer: Message) -> None:
         """An answer that nobody waits for, being late or a second one, is dropped."""
-        if isinstance(request, str) and not self._awaits(request):
+        if isinstance(request, str) and request not in self._unanswered:
             with suppress(ValueError):  # Some servers quote a number, and the SDKs accept that.
                 request = int(request)
-        method = self._methods.pop(request, None)
-        if method is None:
+        self._unanswered.release(request)
+        if request not in self._open:
             self._calls.answered(request, answer)
-        elif answer.fault:
-            self._refuse(answer, self._to_server, self._to_client)
+            return
+        own, method = self._open.pop(request)
+        if answer.fault:
+            self._refuse(answer._replace(members={"id": own}), self._to_server, self._to_client)
         else:
             if method == "tools/list":
                 self._calls.learn(answer.members.get("result"))
-            self._soon(self._to_client, answer.line)
+            self._soon(self._to_client, messages.with_id(answer, own))
 
     def _refuse(
         self,
@@ -128,7 +131,7 @@ class Relay:
         to_receiver: Callable[[bytes], None],
     ) -> None:
         """Drops a message that cannot be read, and tells whoever would otherwise wait for good."""
-        print(f"errcontract: refused a message that {message.fault}", file=sys.stderr)
+        log.say(f"refused a message that {message.fault}")
         if message.id is None:
             return
         if message.is_answer():

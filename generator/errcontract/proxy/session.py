@@ -7,14 +7,14 @@ import os
 import selectors
 import signal
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from errcontract import api, child
-from errcontract.diagnostics import Error, Report, printable
+from errcontract.diagnostics import Error, Report
+from errcontract.proxy import log
 from errcontract.proxy.calls import ToolCalls
 from errcontract.proxy.pipes import LineReader, Writer
 from errcontract.proxy.recording import Recording, recording_to
@@ -32,13 +32,6 @@ _SECONDS_TO_FINISH = 3
 _SECONDS_TO_SETTLE = 0.5
 
 
-class _OneLine(logging.Formatter):
-    """A record without its traceback, which would show only the proxy's own code."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(f"errcontract: {record.getMessage()}")
-
-
 def serve(
     command: Sequence[str],
     spec: Path | None,
@@ -48,9 +41,7 @@ def serve(
 ) -> int:
     """Relays between this process's standard streams and a server's, and gives the exit code."""
     contract = read_spec(spec or templates_folder() / "init" / "errors.yaml", Report())
-    handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine())
-    logging.getLogger(contract.name).addHandler(handler)
+    logging.getLogger(contract.name).addHandler(log.Handler())
     with ExitStack() as stack:
         runtime = stack.enter_context(api.running(contract)).for_tools()
         for tool, what, times in injections:
@@ -76,7 +67,7 @@ def _injecting(runtime: "ToolRuntime", tool: str, what: str, times: int) -> Iter
             raise Error(f"cannot inject into {tool}: {error}") from None
         yield
     if injection.left == times:
-        print(printable(f"errcontract: no call of {tool} was failed with {what}"), file=sys.stderr)
+        log.say(f"no call of {tool} was failed with {what}")
 
 
 async def _relay(
@@ -87,8 +78,9 @@ async def _relay(
 ) -> int:
     assert server.stdin and server.stdout
     to_client, to_server = Writer(_STDOUT), Writer(server.stdin.fileno())
-    calls = ToolCalls(Connection(runtime, to_client.write, to_server.write, timeout, recording))
-    relay = Relay(to_client.write, to_server.write, calls)
+    connection = Connection(runtime, to_client.write, to_server.write, timeout, recording)
+    calls = ToolCalls(connection)
+    relay = Relay(connection, calls)
     from_client = LineReader(_STDIN, relay.from_client, relay.oversized_from_client)
     from_server = LineReader(server.stdout.fileno(), relay.from_server, relay.oversized_from_server)
     to_client.source = from_server
@@ -112,7 +104,7 @@ async def _relay(
     died = bool(server.poll()) or not (client_left or stopped.done())
     how = child.how_it_ended(server) if died else "was stopped"
     if died:
-        print(f"errcontract: the server {how}", file=sys.stderr)
+        log.say(f"the server {how}")
     await relay.server_ended(how)
     await _first(stopped, asyncio.create_task(to_client.drain()), timeout=_SECONDS_TO_FINISH)
     return 128 + stopped.result() if stopped.done() else int(died)

@@ -1,23 +1,27 @@
 """One `tools/call`, from the client's request to its one answer. The runtime decides the rest."""
 
 import asyncio
-import secrets
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from errcontract.contract import Json
 from errcontract.mcp_results import is_outcome
-from errcontract.proxy import messages
+from errcontract.proxy import log, messages
+from errcontract.proxy.ids import UnansweredIds
 from errcontract.proxy.messages import Id, Message
 from errcontract.proxy.recording import Recording
 
 if TYPE_CHECKING:
     from errcontract.embedded import ToolRuntime
 
-# The Python SDK's code for an exception that a handler let out is 0.
-_CODES_OF_TOOL_FAILURES = (messages.INVALID_PARAMS, messages.INTERNAL_ERROR, 0)
+_RESERVED_CODES = range(-32768, -31999)
+_RESERVED_FOR_FAILURES = (
+    messages.INVALID_PARAMS,
+    messages.INTERNAL_ERROR,
+    messages.CONNECTION_CLOSED,  # Also JSON-RPC's "server error", which many send for any crash.
+    messages.REQUEST_TIMEOUT,
+)
 _PROTOCOL_VERSION = "io.modelcontextprotocol/protocolVersion"
 
 
@@ -34,6 +38,15 @@ class Connection:
     """The definition of each tool that the server has listed, by name."""
     awaited: dict[Id, asyncio.Future[Message]] = field(default_factory=dict)
     """The answer to each attempt that the server is working on, by the attempt's id."""
+    unanswered: UnansweredIds = field(default_factory=UnansweredIds)
+
+
+def _is_tool_failure(code: Json) -> bool:
+    """Whether a JSON-RPC error is about the tool, and not about the protocol.
+
+    For an exception that a handler let out, Python's SDK sends 0, and TypeScript's its `code`.
+    """
+    return isinstance(code, int) and (code in _RESERVED_FOR_FAILURES or code not in _RESERVED_CODES)
 
 
 class _NoOutcome(Exception):
@@ -60,6 +73,7 @@ class ToolCall:
         self.progress_token = messages.as_id(self._meta.get("progressToken"))
         self._progress: float | None = None
         self._attempt_id: Id | None = None
+        self._is_retry = False
         self._answer: Message | None = None
         self._failed_result: dict[str, Json] = {}
         self._abandoned_because = ""
@@ -71,9 +85,8 @@ class ToolCall:
     def cancel(self, notice: Message) -> None:
         """Ends the call with no answer, and tells the server if an attempt is under way."""
         self.task.cancel()
-        if self._attempt_id in self._connection.awaited:
-            first = self._attempt_id == self._id
-            self._connection.to_server(notice.line if first else self._cancellation(notice.params))
+        if self._attempt_id is not None and self._attempt_id in self._connection.awaited:
+            self._connection.to_server(messages.cancelling(notice, self._attempt_id))
 
     def abandon(self, reason: str) -> None:
         """Ends the call with a failure, as the server has gone."""
@@ -87,14 +100,14 @@ class ToolCall:
         if self._progress is None or progress > self._progress:
             self._progress = progress
             return True
-        return self._attempt_id == self._id
+        return not self._is_retry
 
     async def _run(self) -> None:
         try:
             line = await self._final_answer()
         except Exception as error:  # Even a fault of ours must not leave the client waiting.
             said = f"The proxy failed with {type(error).__name__}. The call may have taken effect."
-            print(f"errcontract: {said}", file=sys.stderr)
+            log.say(said)
             line = messages.error(self._id, messages.INTERNAL_ERROR, said)
         self._connection.to_client(line)
 
@@ -106,8 +119,6 @@ class ToolCall:
             result = runtime.error_result(failure, self._definition.get("outputSchema"))
             return messages.encode(id=self._id, result=self._with_what_is_kept(result.as_fields()))
         assert self._answer is not None
-        if self._attempt_id == self._id:
-            return self._answer.line
         return messages.with_id(self._answer, self._id)
 
     async def _attempts(self) -> None:
@@ -132,7 +143,7 @@ class ToolCall:
             self._connection.recording.add(self._tool, answer.line)
         result: Json = answer.members.get("result")
         if error := messages.as_object(answer.members.get("error")):
-            if self._definition and error.get("code") in _CODES_OF_TOOL_FAILURES:
+            if self._definition and _is_tool_failure(error.get("code")):
                 return answer.members
         elif is_outcome(result):
             # Anything else is data, even a file that holds `{"error": ...}`.
@@ -144,27 +155,21 @@ class ToolCall:
 
     async def _exchange(self) -> Message:
         connection = self._connection
-        if self._attempt_id is None:
-            attempt_id, line = self._id, self._request.line
-        else:  # An id is used once in a session. A random one cannot be the client's.
-            attempt_id = f"retry-{secrets.token_hex(8)}"
-            line = messages.with_id(self._request, attempt_id)
+        self._is_retry = self._attempt_id is not None
+        # A server may hold its client to using an id once in a session.
+        attempt_id = connection.unanswered.take(None if self._is_retry else self._id)
         self._attempt_id = attempt_id
         answer = connection.awaited[attempt_id] = asyncio.Future[Message]()
-        connection.to_server(line)
+        connection.to_server(messages.with_id(self._request, attempt_id))
         try:
             async with asyncio.timeout(connection.timeout):
                 return await answer
         except TimeoutError:
             said = f"The server did not answer within {connection.timeout:g} s."
-            connection.to_server(self._cancellation({"reason": said}))
+            connection.to_server(messages.cancellation(attempt_id, {"reason": said}))
             raise connection.runtime.no_answer(said) from None
         finally:
             connection.awaited.pop(attempt_id, None)
-
-    def _cancellation(self, params: dict[str, Json]) -> bytes:
-        params = params | {"requestId": self._attempt_id}
-        return messages.encode(method="notifications/cancelled", params=params)
 
     def _with_what_is_kept(self, result: dict[str, Json]) -> dict[str, Json]:
         """An error result, with the other members and non-text content of the server's own."""
