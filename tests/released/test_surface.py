@@ -16,15 +16,15 @@ from support import FORMAT_1
 RECORDED = Path(__file__).with_name("surface.txt")
 
 
-def command_line():
-    for name, command in {"": commands, **commands.commands}.items():
-        words = ["errcontract", name]
-        for each in command.params:
-            choices = getattr(each.type, "choices", ())
-            usage = "/".join(each.opts) if isinstance(each, click.Option) else each.name.upper()
-            words.append(usage + f"={'|'.join(choices)}" * bool(choices))
-        yield " ".join(filter(None, words))
-    yield "targets " + " ".join(TARGETS)
+def command_line(name, command):
+    words = [name]
+    for each in command.params:
+        choices = getattr(each.type, "choices", ())
+        usage = "/".join(each.opts) if isinstance(each, click.Option) else each.name.upper()
+        words.append(f"{usage}={'|'.join(choices)}" if choices else usage)
+    yield " ".join(words)
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from command_line(f"{name} {word}", inner)
 
 
 def arguments(function):
@@ -66,14 +66,16 @@ def generated(built, modules):
 
 
 def surface(build):
-    orders, renamed = (build(FORMAT_1 / f"{name}.yaml") for name in ("orders", "renamed"))
+    orders, renamed = build(FORMAT_1 / "orders.yaml", *TARGETS), build(FORMAT_1 / "renamed.yaml")
     adapters = sorted(f"adapters.{path.stem}" for path in orders.package.glob("adapters/[!_]*.py"))
-    files = (path.relative_to(orders.out).as_posix() for path in orders.out.glob("[dst]*/*"))
+    paths = (path for pattern in ("[!.]*", "*/*") for path in orders.out.glob(pattern))
+    files = (path.relative_to(orders.out).as_posix() for path in paths if path.is_file())
     return [
-        *command_line(),
+        *command_line("errcontract", commands),
+        "targets " + " ".join(TARGETS),
         *python("errcontract", errcontract),
         *sorted(name for name in files if not name.endswith(".ts")),
-        *generated(orders, ["", "models", "typeddicts", *adapters]),
+        *generated(orders, ["", "models", "typeddicts", "testing", *adapters]),
         *generated(renamed, ["", "models", "typeddicts"]),
     ]
 
