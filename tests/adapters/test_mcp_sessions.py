@@ -8,6 +8,7 @@ import mcp
 import pytest
 from fastmcp.server import create_proxy
 from mcp import types
+from mcp.server.lowlevel import Server
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
@@ -96,6 +97,21 @@ def test_a_round_that_only_asks_lifts_no_hold(orders):
     assert runs == ["refund"]
 
 
+def test_a_low_level_failure_keeps_its_meta(orders):
+    async def refuse(context, params):
+        text = types.TextContent(type="text", text="HTTP 401")
+        return types.CallToolResult(content=[text], is_error=True, _meta={"trace": 1})
+
+    async def converse():
+        async with mcp.Client(server) as client:
+            return await client.call_tool("click")
+
+    server = Server("plain", on_call_tool=refuse)
+    orders.module("adapters.mcp").install(server)
+    result = asyncio.run(converse())
+    assert (result.structured_content["errorCategory"], result.meta["trace"]) == ("permission", 1)
+
+
 def test_fastmcps_proxy_repeats_no_silent_tool_and_keeps_an_image(orders):
     runs = []
     image = types.ImageContent(type="image", data="AA==", mime_type="image/png")
@@ -103,7 +119,7 @@ def test_fastmcps_proxy_repeats_no_silent_tool_and_keeps_an_image(orders):
     def click():
         runs.append("click")
         text = types.TextContent(type="text", text=str(orders.runtime.TransientFailure("busy")))
-        return types.CallToolResult(content=[image, text], is_error=True)
+        return types.CallToolResult(content=[image, text], is_error=True, _meta={"trace": 1})
 
     async def converse():
         async with fastmcp.Client(proxy) as client:
@@ -111,5 +127,7 @@ def test_fastmcps_proxy_repeats_no_silent_tool_and_keeps_an_image(orders):
 
     proxy = create_proxy(fastmcp.Client(serve(click)))
     orders.module("adapters.fastmcp").install(proxy)
-    text, kept = asyncio.run(converse()).content
+    result = asyncio.run(converse())
+    text, kept = result.content
+    assert result.meta["trace"] == 1
     assert (json.loads(text.text)["isRetryable"], kept, runs) == (False, image, ["click"])

@@ -196,13 +196,17 @@ def test_out_name_and_force(tmp_path):
     ("text", "options", "said"),
     [
         ('[{"name": "a"', [], "tools.json is not valid JSON: Expecting ',' delimiter: line 1"),
+        ("```json\n[]\n```", [], "remove the Markdown fence"),
+        ("// Saved\n[]", [], "JSON has no comments"),
+        ('[{"name": "a"},]', [], "comma"),
+        ("\n", [], "tools.json is empty"),
         ("[]", [], "found no tool to import"),
         ('"hello"', [], "neither a tools/list result nor an array"),
         ('{"openapi": "3.1.0"}', [], "use `errcontract import openapi`"),
         ("[" * 100_000, [], "nested too deeply"),
         ('[{"name": "a"}]', ["--name", "my-shop"], "--name 'my-shop' cannot name a spec"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_bad_input_gets_its_cause(tmp_path, text, options, said):
     (tmp_path / "tools.json").write_text(text)

@@ -11,6 +11,11 @@ from errcontract.diagnostics import Error, Report
 from errcontract.spec import document, scalars
 
 MAX_BYTES = 64 * 2**20
+_LEFT_IN = {
+    ("```",): "remove the Markdown fence",
+    ("//", "/*", "#"): "JSON has no comments",
+    ("}", "]"): "look for a comma just before that place",
+}
 
 
 def load(path: Path, note: Callable[[str], None] = lambda text: None) -> Json:
@@ -24,16 +29,24 @@ def load(path: Path, note: Callable[[str], None] = lambda text: None) -> Json:
         raise Error(f"cannot read {path}: {reason}") from None
     if len(data) > MAX_BYTES:
         raise Error(f"{path} is over the limit of {MAX_BYTES // 2**20} MB")
+    if not data.strip():
+        raise Error(f"{path} is empty")
     try:
         return from_json(data)
     except ValueError as error:
         if path.suffix.lower() == ".json":
-            raise Error(f"{path} is not valid JSON: {error}") from None
+            raise Error(f"{path} is not valid JSON: {error}{_cause(error)}") from None
     report = Report()
     root = document.parse(path, data, report).root
     for each in report.findings:
         note(f"{each.at!r}: left out the {each.message}")
     return scalars.shaped(root, None)
+
+
+def _cause(error: ValueError) -> str:
+    """Names what people often leave in JSON, where the parser stopped at such a thing."""
+    rest = error.doc[error.pos :] if isinstance(error, json.JSONDecodeError) else ""
+    return next((f"; {hint}" for start, hint in _LEFT_IN.items() if rest.startswith(start)), "")
 
 
 def from_json(text: bytes | str) -> Json:

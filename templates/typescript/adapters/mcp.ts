@@ -79,7 +79,7 @@ export function mcpTool<Args extends unknown[], Result>(
   };
 }
 
-/** The result for a failure, with any content other than text that the handler returned for it. */
+/** The result for a failure, with the `_meta` and any content but text that the handler returned. */
 function failedResult(failure: unknown, returned: unknown): McpFailure {
   const result = mcpFailure(dumps(failure));
   const blocks = property(returned, "content");
@@ -87,5 +87,6 @@ function failedResult(failure: unknown, returned: unknown): McpFailure {
     const type = property(block, "type");
     if (typeof type === "string" && type !== "text") (result.content as unknown[]).push(block);
   }
-  return result;
+  const meta = property(returned, "_meta");
+  return meta ? Object.assign(result, { _meta: meta }) : result;
 }

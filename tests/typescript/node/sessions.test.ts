@@ -290,11 +290,13 @@ test("a conversation needs a memory", () => {
   assert.throws(() => mcpTool("a", () => done, { conversation: () => "ann" }), /needs a memory/);
 });
 
-test("a failure keeps the image that came with it", async (t) => {
+test("a failure keeps the image and the _meta that came with it", async (t) => {
   logged(t);
   const image = { type: "image", mimeType: "image/png", data: "AA==" };
   const content = [{ type: "text", text: "The page did not load" }, image];
-  const result = await mcpTool("screenshot", () => ({ isError: true, content }))();
+  const _meta = { trace: 1 };
+  const result = await mcpTool("screenshot", () => ({ isError: true, _meta, content }))();
   assert.deepEqual(result.content.slice(1), [image]);
   includes(read(result).error, { message: "The page did not load" });
+  includes(result, { _meta });
 });

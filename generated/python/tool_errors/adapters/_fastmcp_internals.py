@@ -36,7 +36,7 @@ def as_tool_result(result: ErrorResult) -> ToolResult:
     if not _FLAGS_RESULTS:
         raise ToolError(result.text)
     content = [types.TextContent(type="text", text=result.text), *result.attachments]
-    return ToolResult(content, result.structured, is_error=True)
+    return ToolResult(content, result.structured, meta=result.meta, is_error=True)
 
 
 async def find_tool(server: Any, name: str, meta: Any) -> Any:

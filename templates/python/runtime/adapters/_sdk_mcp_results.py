@@ -15,12 +15,15 @@ class ErrorResult(NamedTuple):
     text: str
     structured: dict[str, Any] | None
     attachments: list[Any]
+    meta: dict[str, Any] | None
+    """The `_meta` of the tool's own result, from which a host may start a sign-in."""
 
     def as_fields(self) -> dict[str, Any]:
         """The fields of a `CallToolResult`, in any version of the SDK."""
         content = [{"type": "text", "text": self.text}, *self.attachments]
         structured = {} if self.structured is None else {"structuredContent": self.structured}
-        return {"isError": True, "content": content, **structured}
+        meta = {"_meta": self.meta} if self.meta else {}
+        return {"isError": True, "content": content, **structured, **meta}
 
 
 def error_result(
@@ -34,7 +37,9 @@ def error_result(
     blocks = getattr(returned, "content", None)
     blocks = blocks if isinstance(blocks, list) else []
     attachments = [each for each in blocks if getattr(each, "type", "text") != "text"]
-    return ErrorResult(text, envelope if fits else None, attachments)
+    meta = getattr(returned, "meta", None)
+    meta = meta if blocks and isinstance(meta, dict) else None
+    return ErrorResult(text, envelope if fits else None, attachments, meta)
 
 
 def _is_widened(schema: Mapping[str, Any]) -> bool:
