@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 import io
 import itertools
 import logging
@@ -334,3 +335,44 @@ def test_a_write_that_was_cancelled_is_held(rt, calls, tool, held):
         asyncio.run(asyncio.wait_for(call, 0.01))
     assert bool(memory.check(tool, arguments={"id": 1})) == held
     assert memory.check(tool, arguments={"id": 2}) is None
+
+
+def test_a_partial_has_the_name_of_its_function(rt):
+    runs = []
+
+    def process_refund(shop, order_id):
+        runs.append(order_id)
+        raise rt.TransientFailure("Slow")
+
+    failure_of(rt, rt.recover(functools.partial(process_refund, "north")), "A1")
+    assert runs == ["A1"]
+
+
+@pytest.mark.parametrize("hand_on", [lambda failure: failure.envelope, str])
+def test_an_inner_failure_that_is_returned_speaks_for_one_step(rt, hand_on):
+    paid = []
+
+    @rt.recover
+    def process_refund():
+        paid.append("A1")
+        mail = rt.recover(tool="mail")(failing(rt.RateLimited(service="mail")))
+        return hand_on(failure_of(rt, mail))
+
+    failure = failure_of(rt, process_refund)
+    assert (paid, failure.envelope["effect"]) == (["A1"], "unknown")
+
+
+def test_an_authors_own_none_stands_after_a_like_inner_failure(rt):
+    @rt.recover
+    def process_refund():
+        failure_of(rt, rt.recover(tool="quote")(failing(rt.RateLimited(service="bank"))))
+        raise rt.RateLimited(service="bank", effect="none")
+
+    assert failure_of(rt, process_refund).envelope["effect"] == "none"
+
+
+def test_the_memory_holds_what_decide_says_to_check(rt):
+    memory, reworded = rt.GuardMemory(), rt.TransientFailure("Slow")
+    reworded.__cause__ = rt.UpstreamTimeout(service="bank", timeout_ms=5)
+    memory.record("fulfil", reworded, arguments={})
+    assert "may have taken effect" in memory.check("fulfil", arguments={})["message"]
