@@ -9,6 +9,7 @@
 /** Says in an envelope that a call may have taken effect, with whatever fields the contract has. */
 
 import { asyncContext } from "../_base/async-context.js";
+import { repeatIsSafe } from "../_base/policy.js";
 import type { RoleValues } from "../_base/rows.js";
 import { ROLES } from "../_tables/contract.js";
 import { CHECK_FIRST } from "../_tables/decisions.js";
@@ -27,7 +28,7 @@ export function withUnknownEffect(
 ): Envelope {
   if (ROLES.effect !== undefined) return amended(envelope, { effect: "unknown" });
   const notSafe = policy.mustCheckFirst({ ...byRole(envelope), effect: "unknown" }, idempotent);
-  return notSafe ? withWarning(envelope) : envelope;
+  return idempotent === false || notSafe ? withWarning(envelope) : envelope;
 }
 
 /** A failure with the unknown effect that its code has, where no field could carry that. */
@@ -45,6 +46,19 @@ export function withWarning(envelope: Envelope): Envelope {
   const final = withoutRetry(warned);
   // A message that is too short for the warning leaves only the category to say it.
   return policy.decide(byRole(final)).action === "revise" ? asFallback(final) : final;
+}
+
+/** Whether a failure is one that the caller must look into before it makes the call again. */
+export function mayHaveTakenEffect(known: RoleValues, idempotent: boolean | undefined): boolean {
+  if (idempotent) return false;
+  if (policy.mustCheckFirst(known, idempotent)) return true;
+  // The rest are not repeated for reasons of their own, but a model may still try.
+  if (policy.category(known.category).recovery !== "retry") {
+    return known.effect === "unknown" && idempotent === false;
+  }
+  // A contract without the role says that an effect is unknown by ruling out a retry.
+  const unmarked = ROLES.effect === undefined && !policy.invitesRetry(known);
+  return !repeatIsSafe(unmarked ? "unknown" : known.effect, idempotent);
 }
 
 /** Whether a failure has an effect other than the `none` that its code has by default. */

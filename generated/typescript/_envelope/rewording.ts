@@ -10,7 +10,7 @@
 
 import { isError } from "../_base/json-values.js";
 import { CHECK_FIRST } from "../_tables/decisions.js";
-import { statesItsEffect, withUnknownEffect } from "./effects.js";
+import { statesItsEffect, withUnknownEffect, withWarning } from "./effects.js";
 import { policy } from "./policy.js";
 import { attachedEnvelope } from "./raised.js";
 import { amended, repair } from "./repair.js";
@@ -44,8 +44,11 @@ export function asReworded(
     if (!policy.asksForRevision(own) && (earlier.attempts ?? 1) > (own.attempts ?? 1)) {
       envelope = amended(envelope, { attempts: earlier.attempts });
     }
-    const inDoubt = earlier.effect === "unknown" || earlier.message?.includes(CHECK_FIRST);
-    if (inDoubt && !statesItsEffect(own)) envelope = withUnknownEffect(envelope, idempotent);
+    const wasWarned = earlier.message?.includes(CHECK_FIRST);
+    if ((wasWarned || earlier.effect === "unknown") && !statesItsEffect(own)) {
+      envelope = withUnknownEffect(envelope, idempotent);
+      if (wasWarned && !idempotent) envelope = withWarning(envelope);
+    }
   }
   return envelope;
 }

@@ -9,8 +9,8 @@
 /**
  * Which declared tool a name stands for, and whether a call of it is idempotent.
  *
- * Frameworks put prefixes on a tool's name. A name that only ends in a declared one may be another
- * tool altogether, so it takes on what adds caution and nothing that makes a repeat safe.
+ * Frameworks put prefixes on a tool's name, and functions spell it in camel case. Such a name may be
+ * another tool altogether, so it takes on what adds caution and nothing that makes a repeat safe.
  */
 
 import { entries, get, isObject } from "../_base/json-values.js";
@@ -46,8 +46,10 @@ export function canonicalName(tool: string): string {
 export function possibleNames(tool: string | undefined): string[] {
   const certain = declaredName(tool);
   if (certain !== undefined) return [certain];
-  const tail = (tool ?? "").slice(-LONGEST_NAME - 2);
-  const endings = [...tail.matchAll(/[^\p{L}\p{N}](?=(.*))/gsu)].map((found) => found[1] ?? "");
+  const snakeCase = (tool ?? "").replace(/(?<=[a-z0-9])[A-Z]/g, (hump) => `_${hump.toLowerCase()}`);
+  const tails = [tool ?? "", snakeCase].map((each) => `_${each}`.slice(-LONGEST_NAME - 2));
+  const found = tails.flatMap((tail) => [...tail.matchAll(/[^\p{L}\p{N}](?=(.*))/gsu)]);
+  const endings = found.map(([, ending]) => ending ?? "");
   return [...new Set(endings.flatMap((ending) => TOOL_NAMES.get(ending) ?? []))];
 }
 
@@ -62,7 +64,7 @@ export function checkWith(tool: string | undefined): string[] {
 }
 
 /** The argument that makes a call idempotent, for a tool that is not so without it. */
-export function keyArgument(tool: string | undefined): string | undefined {
+function keyArgument(tool: string | undefined): string | undefined {
   const row = certainRow(tool);
   return row?.idempotent ? undefined : (row?.idempotency_key ?? undefined);
 }

@@ -17,9 +17,10 @@ import { byRole } from "../_envelope/roles.js";
 import { failureIn } from "../_results/read.js";
 import { publish } from "./events.js";
 import { type LastWord, giveUp } from "./giving-up.js";
+import type { Outcome } from "./origins.js";
 import { running, takeOver } from "./reporting.js";
 import { Scope } from "./scope.js";
-import { type Outcome, reportOf, setbackOf } from "./setback.js";
+import { reportOf, setbackOf } from "./setback.js";
 import { holdsStream } from "./streams.js";
 
 interface Options {
@@ -37,7 +38,8 @@ export function runAttempts<T>(
   return running(scope, async (): Promise<Awaited<T>> => {
     for (;;) {
       let outcome: Outcome;
-      scope.innerFailure = undefined;
+      scope.lastFailure = undefined;
+      scope.innerFailures.clear();
       try {
         for (const signal of scope.signals) signal.throwIfAborted();
         const result = await unlessAborted(attempt(), scope.signals);
@@ -66,8 +68,11 @@ function waitOrThrow(outcome: Outcome, scope: Scope, { args, lastWord }: Options
   const decision = policy.decide(known, setback.idempotent, setback.guard);
   const backoff = Math.round(policy.backoffMs(known.attempts) * (0.5 + Math.random() / 2));
   const waitMs = Math.max(known.retry_after_ms ?? 0, backoff);
-  const mayRetry = decision.action === "retry" && !scope.hasAsked && scope.hasTimeFor(waitMs);
-  if (!mayRetry || holdsStream(args)) throw giveUp(setback, scope, lastWord);
+  // Another attempt would ask the user again, or find a stream already read.
+  const isUsedUp = policy.invitesRetry(known) && (scope.hasAsked || holdsStream(args));
+  if (decision.action !== "retry" || isUsedUp || !scope.hasTimeFor(waitMs)) {
+    throw giveUp(setback, scope, { isUsedUp, lastWord });
+  }
   scope.retried.push(known);
   const envelope = amended(setback.envelope, { attempts: scope.attempts });
   publish(reportOf(setback, scope, envelope, { ...decision, waitMs }), false);

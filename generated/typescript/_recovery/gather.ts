@@ -18,10 +18,10 @@ import { dumps } from "../_results/dumps.js";
 import { failureIn, read } from "../_results/read.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 import { gapOf } from "./gaps.js";
+import type { Outcome } from "./origins.js";
 import { callBehind } from "./recover.js";
 import { running } from "./reporting.js";
 import { Scope } from "./scope.js";
-import type { Outcome } from "./setback.js";
 
 /** Work that has started, or a function that starts it and is told when to stop. */
 type Branch = PromiseLike<unknown> | ((signal: AbortSignal) => unknown);

@@ -8,6 +8,7 @@
 
 /** Stops the calls that a model should not make again. */
 
+import { causesOf } from "../_envelope/rewording.js";
 import { typed } from "../_envelope/roles.js";
 import { canonicalName, possibleNames } from "../_envelope/tools.js";
 import { failureIn } from "../_results/read.js";
@@ -57,7 +58,7 @@ export class GuardMemory {
       return null;
     }
     const passedOn = this.#store.change(conversation, (state) =>
-      noteFailure(state, tool, failure, args, call.idempotent),
+      noteFailure(state, tool, failure, args, call.idempotent, causesOf(result)),
     );
     return typed(passedOn);
   }

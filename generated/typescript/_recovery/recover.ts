@@ -16,7 +16,7 @@ import {
   isEmpty,
   isObject,
 } from "../_base/json-values.js";
-import { idempotence } from "../_envelope/tools.js";
+import { declaredName, idempotence } from "../_envelope/tools.js";
 import { runAttempts } from "./attempts.js";
 import { Scope } from "./scope.js";
 
@@ -62,13 +62,15 @@ function recovering(work: Work<unknown, unknown[], unknown>, options: Options): 
   const stated = options.idempotent;
   // A key makes a call safe to repeat, but a repeat of its caller may bring a new key.
   const isWrite = idempotence(tool, { stated }) === false;
+  const isNameless = !options.tool && declaredName(tool) === undefined;
 
   function call(this: unknown, ...args: unknown[]): Promise<unknown> {
     const byName: JsonObject = Object.assign({}, ...args.filter(isObject));
     const values = args.flatMap((each) => (isObject(each) ? Object.values(each) : [each]));
     const signals = [...values, options.signal].filter(isSignal);
     const idempotent = idempotence(tool, { arguments: byName, stated });
-    const scope = new Scope({ tool, query: () => queryOf(args), idempotent, isWrite, signals });
+    const query = (): unknown => queryOf(args);
+    const scope = new Scope({ tool, query, idempotent, isWrite, isNameless, signals });
     const promise = runAttempts(scope, () => work.apply(this, args), { args });
     for (const key of [promise, ...signals]) callBehind.set(key, scope);
     return promise;

@@ -8,14 +8,15 @@
 
 /** Counts the result of a call into a conversation's state: what it blocks, and what it lifts. */
 
-import { repeatIsSafe } from "../_base/policy.js";
+import { mayHaveTakenEffect, withEffectOfCode } from "../_envelope/effects.js";
 import { guardFor } from "../_envelope/guards.js";
 import { policy } from "../_envelope/policy.js";
 import type { Failure } from "../_envelope/repair.js";
+import { asReworded } from "../_envelope/rewording.js";
 import { type Envelope, byRole } from "../_envelope/roles.js";
 import { canonicalName, idempotence } from "../_envelope/tools.js";
 import { decide } from "../_results/decide.js";
-import { POLICY, ROLES } from "../_tables/contract.js";
+import { POLICY } from "../_tables/contract.js";
 import { digestOf, liftsHolds } from "./holds.js";
 import { block, routingOf, withoutRevision } from "./refusals.js";
 import { ANY_ARGUMENTS, type Pause, type State, ToolState } from "./state.js";
@@ -33,6 +34,7 @@ export function noteFailure(
   failure: Failure,
   args: unknown,
   idempotent: boolean | undefined,
+  causes: readonly unknown[],
 ): Envelope {
   const [name, { envelope }] = [canonicalName(tool), failure];
   const guard = guardFor(failure, tool);
@@ -44,7 +46,9 @@ export function noteFailure(
   }
   if (args === undefined) return countTowardBlock(state, name, envelope);
   const [memory, digest] = [memoryOf(state, name), digestOf(args)];
-  if (mayHaveTakenEffect(envelope, idempotence(tool, { arguments: args, stated: idempotent }))) {
+  const settled = idempotence(tool, { arguments: args, stated: idempotent });
+  const judged = asReworded(withEffectOfCode(envelope, settled), causes, settled);
+  if (mayHaveTakenEffect(byRole(judged), settled)) {
     memory.holds.set(digest, { category: byRole(envelope).category });
     if (memory.holds.size > MAX_HOLDS) dropOldest(memory.holds);
   }
@@ -87,20 +91,6 @@ function memoryOf(state: State, tool: string): ToolState {
 function weight({ refusal, holds }: ToolState): number {
   if (refusal) return 2;
   return holds.size > 0 ? 1 : 0;
-}
-
-/** Whether a failure is one that the caller must look into before it makes the call again. */
-function mayHaveTakenEffect(envelope: Envelope, idempotent: boolean | undefined): boolean {
-  if (idempotent) return false;
-  const known = byRole(envelope);
-  if (policy.mustCheckFirst(known, idempotent)) return true;
-  // The rest are not repeated for reasons of their own, but a model may still try.
-  if (policy.category(known.category).recovery !== "retry") {
-    return known.effect === "unknown" && idempotent === false;
-  }
-  // A contract without the role says that an effect is unknown by ruling out a retry.
-  const unmarked = ROLES.effect === undefined && !policy.invitesRetry(known);
-  return !repeatIsSafe(unmarked ? "unknown" : known.effect, idempotent);
 }
 
 /** Pauses arguments that keep failing. Gives the number of their failures. */

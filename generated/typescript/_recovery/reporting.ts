@@ -20,8 +20,8 @@ import type { Envelope } from "../_envelope/roles.js";
 import { decide } from "../_results/decide.js";
 import { dumps } from "../_results/dumps.js";
 import { type FailureReport, noteTakenOver, publish, withOtherQueries } from "./events.js";
+import type { Outcome } from "./origins.js";
 import { Scope, currentScope } from "./scope.js";
-import type { Outcome } from "./setback.js";
 
 /** The failures of inner calls that each call may yet fail of, with what was thrown for them. */
 const waiting = new WeakMap<Scope, Map<FailureReport, unknown>>();

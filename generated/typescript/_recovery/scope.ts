@@ -24,8 +24,18 @@ export interface Call {
   readonly idempotent?: boolean | undefined;
   /** Whether it would do its work twice if a call around it were repeated. */
   readonly isWrite?: boolean;
+  /** Whether it goes by its function's name, such as `run`, which other tools may have too. */
+  readonly isNameless?: boolean;
   /** Any of these ends it. */
   readonly signals?: readonly AbortSignal[];
+}
+
+/** The call that a failure was thrown for. */
+export interface CallOrigin {
+  readonly tool: string | undefined;
+  readonly attempts: number;
+  /** Whether its effect says nothing about what an enclosing call did before it. */
+  readonly oneStep: boolean;
 }
 
 const runningWrites = new Set<Scope>();
@@ -55,15 +65,18 @@ export class Scope {
   readonly query: () => unknown;
   readonly idempotent: boolean | undefined;
   readonly isWrite: boolean;
+  readonly isNameless: boolean;
   readonly signals: readonly AbortSignal[];
   readonly outer = currentScope();
   /** The failures of the earlier attempts. */
   readonly retried: RoleValues[] = [];
+  /** By kind, the failures of the calls and branches directly within this attempt. */
+  readonly innerFailures = new Map<string, CallOrigin>();
   running = false;
   deadline = performance.now() + POLICY.deadline_ms;
   attempts = 0;
   /** What the latest call directly within this attempt threw, if it failed. */
-  innerFailure: unknown;
+  lastFailure: unknown;
   /** The last result that such a call gave, and so has found to be no failure. */
   innerResult: unknown;
   /** True unless the call has ended in a failure that shows no sign of an effect. */
@@ -79,11 +92,12 @@ export class Scope {
   readonly #unfinished = new Set<Scope>();
   readonly #abandoned = new AbortController();
 
-  constructor({ tool, query, idempotent, isWrite = false, signals = [] }: Call) {
+  constructor({ tool, query, idempotent, isWrite = false, isNameless = false, signals = [] }: Call) {
     this.tool = tool;
     this.query = query;
     this.idempotent = idempotent;
     this.isWrite = isWrite;
+    this.isNameless = isNameless;
     this.signals = [...signals, this.#abandoned.signal];
   }
 
@@ -131,6 +145,13 @@ export class Scope {
     return [this, ...(this.outer?.outwards() ?? [])];
   }
 
+  /** The scope around this one. With no async context, that may be any that began before it. */
+  possibleOuters(): Scope[] {
+    if (runningCall) return this.outer ? [this.outer] : [];
+    const running = [...watchers.keys()];
+    return running.slice(0, running.indexOf(this));
+  }
+
   /** Whether a write within this call has taken effect, may have, or is still running. */
   hasWritten(): boolean {
     return this.#writesRunning > 0 || this.#finishedAWrite;
@@ -172,7 +193,7 @@ export class Scope {
     if (outer) {
       for (const each of outer.#unfinished) if (!each.running) outer.#unfinished.delete(each);
       outer.#unfinished.add(this);
-      outer.innerFailure = undefined;
+      outer.lastFailure = undefined;
       this.#resumes ||= outer.#resumes;
     }
     if (this.#resumes) this.noteQuestion();

@@ -17,15 +17,13 @@ import { guardFor } from "../_envelope/guards.js";
 import { policy } from "../_envelope/policy.js";
 import { attachedEnvelope } from "../_envelope/raised.js";
 import { type Failure, repair } from "../_envelope/repair.js";
-import { asReworded, causesOf } from "../_envelope/rewording.js";
+import { asReworded } from "../_envelope/rewording.js";
 import { type Envelope, byRole } from "../_envelope/roles.js";
 import { possibleNames } from "../_envelope/tools.js";
 import { withCheckpoint } from "./checkpoints.js";
 import type { FailureReport } from "./events.js";
-import { Scope } from "./scope.js";
-
-/** How an attempt failed. */
-export type Outcome = { readonly thrown: unknown } | { readonly returned: Failure };
+import { type Outcome, attemptsBehind, causesWithin, originOf, originWithin } from "./origins.js";
+import { type CallOrigin, Scope } from "./scope.js";
 
 export interface Setback {
   readonly envelope: Envelope;
@@ -40,20 +38,10 @@ export interface Setback {
   readonly oneStep: boolean;
 }
 
-/** The call that a failure was thrown for. */
-export interface CallOrigin {
-  readonly tool: string | undefined;
-  readonly attempts: number;
-  readonly oneStep: boolean;
-}
-
-/** Holds a failure's origin, in this copy of the package and any other. */
-export const ORIGIN = Symbol.for("errcontract.Origin");
-
 export function setbackOf(outcome: Outcome, scope: Scope): Setback {
   const error = "thrown" in outcome ? outcome.thrown : undefined;
-  const [{ tool }, origin, hasWritten] = [scope, originOf(error), scope.hasWritten()];
-  const fromWithin = origin !== undefined && !scope.isOf(origin.tool);
+  const [{ tool }, origin, hasWritten] = [scope, originWithin(outcome, scope), scope.hasWritten()];
+  const fromWithin = origin !== undefined && (scope.isNameless || !scope.isOf(origin.tool));
   const idempotent = hasWritten ? (scope.idempotent ?? false) : scope.idempotent;
   const failure: Failure =
     "returned" in outcome
@@ -61,9 +49,7 @@ export function setbackOf(outcome: Outcome, scope: Scope): Setback {
       : repair(attachedEnvelope(error) ?? describe(error, tool, idempotent, { quiet: true }));
   const isRaw = "thrown" in outcome && !attachedEnvelope(error);
   const oneStep = isRaw || (fromWithin && saysTooLittle(origin, scope));
-  const causes = causesOf(error);
-  // An error that follows an inner call's failure answers it, even if it names no cause.
-  if ("thrown" in outcome && scope.innerFailure !== error) causes.push(scope.innerFailure);
+  const causes = causesWithin(outcome, scope);
   let envelope = asReworded(withEffectOfCode(failure.envelope, idempotent), causes, idempotent);
   envelope = withCheckpoint(envelope, scope, fromWithin);
   // Text that a tool returned may be data, such as a stored envelope taken from a queue.
@@ -71,14 +57,8 @@ export function setbackOf(outcome: Outcome, scope: Scope): Setback {
   if (hasWritten || ((oneStep || mayBeData) && !idempotent)) {
     envelope = withUnknownEffect(envelope, idempotent);
   }
-  const spent = [error, ...causes].map((each) => originOf(each)?.attempts ?? 1);
-  const attempts = Math.max(byRole(envelope).attempts ?? 1, ...spent);
+  const attempts = attemptsBehind(outcome, envelope, scope);
   return { envelope, guard: guardFor(failure, tool), error, idempotent, attempts, oneStep };
-}
-
-export function originOf(error: unknown): CallOrigin | undefined {
-  if (!attachedEnvelope(error)) return undefined;
-  return Reflect.get(error as object, ORIGIN) as CallOrigin | undefined;
 }
 
 /** The report of a setback, with the error that the tool's own code threw. */

@@ -6,8 +6,9 @@
 
 from contextvars import ContextVar
 
+from .._base.policy import repeat_is_safe
 from .._base.rows import RoleValues
-from .._tables.contract import ERRORS, ROLES
+from .._tables.contract import CATEGORIES, ERRORS, ROLES
 from .._tables.decisions import CHECK_FIRST
 from .policy import policy
 from .repair import amended, as_fallback, without_retry
@@ -27,7 +28,8 @@ def with_unknown_effect(envelope: Envelope, idempotent: bool | None = None) -> E
         idempotent = running_idempotence.get()
     values = by_role(envelope)
     values["effect"] = "unknown"
-    return with_warning(envelope) if policy.must_check_first(values, idempotent) else envelope
+    warns = idempotent is False or policy.must_check_first(values, idempotent)
+    return with_warning(envelope) if warns else envelope
 
 
 def with_effect_of_code(envelope: Envelope, idempotent: bool | None) -> Envelope:
@@ -48,6 +50,21 @@ def with_warning(envelope: Envelope) -> Envelope:
     # A message that is too short for the warning leaves only the category to say it.
     still_revised = policy.decide(by_role(envelope), None, None).action == "revise"
     return as_fallback(envelope) if still_revised else envelope
+
+
+def may_have_taken_effect(failure: RoleValues, idempotent: bool | None) -> bool:
+    """Whether a failure is one that the caller must look into before it makes the call again."""
+    if idempotent:
+        return False
+    if policy.must_check_first(failure, idempotent):
+        return True
+    # The rest are not repeated for reasons of their own, but a model may still try.
+    effect = failure.get("effect")
+    if CATEGORIES[failure["category"]]["recovery"] != "retry":
+        return effect == "unknown" and idempotent is False
+    if "effect" not in ROLES and not policy.invites_retry(failure):
+        effect = "unknown"  # That is how a contract without the role says so.
+    return not repeat_is_safe(effect, idempotent)
 
 
 def states_its_effect(failure: RoleValues) -> bool:

@@ -7,7 +7,7 @@
 from collections.abc import Iterable
 
 from .._tables.decisions import CHECK_FIRST
-from .effects import states_its_effect, with_unknown_effect
+from .effects import states_its_effect, with_unknown_effect, with_warning
 from .policy import policy
 from .raised import attached_envelope
 from .repair import amended, repair
@@ -41,7 +41,9 @@ def as_reworded(
         spent = earlier.get("attempts", 1)
         if not policy.asks_for_revision(own) and spent > own.get("attempts", 1):
             envelope = amended(envelope, attempts=spent)
-        in_doubt = earlier.get("effect") == "unknown" or CHECK_FIRST in earlier.get("message", "")
-        if in_doubt and not states_its_effect(own):
+        was_warned = CHECK_FIRST in earlier.get("message", "")
+        if (was_warned or earlier.get("effect") == "unknown") and not states_its_effect(own):
             envelope = with_unknown_effect(envelope, idempotent)
+            if was_warned and not idempotent:
+                envelope = with_warning(envelope)
     return envelope

@@ -4,10 +4,11 @@
 # ruff: noqa
 """Which declared tool a name stands for, and whether a call of it is idempotent.
 
-Frameworks put prefixes on a tool's name. A name that only ends in a declared one may be another
-tool altogether, so it takes on what adds caution and nothing that makes a repeat safe.
+Frameworks put prefixes on a tool's name, and functions spell it in camel case. Such a name may be
+another tool altogether, so it takes on what adds caution and nothing that makes a repeat safe.
 """
 
+import re
 from collections.abc import Mapping
 
 from .._base.json_values import loose, to_json
@@ -15,6 +16,7 @@ from .._tables.contract import POLICY, TOOL_NAMES, TOOLS
 from .._tables.decisions import HINTS
 
 _LONGEST_NAME = max(map(len, TOOL_NAMES), default=0)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])[A-Z]")
 
 
 def declared_name(tool: str | None) -> str | None:
@@ -35,8 +37,9 @@ def possible_names(tool: str | None) -> tuple[str, ...]:
     """The declared tools that a name may stand for: the certain one, or those that it ends in."""
     if certain := declared_name(tool):
         return (certain,)
-    tail = (tool or "")[-_LONGEST_NAME - 1 :]
-    endings = (tail[index + 1 :] for index, each in enumerate(tail) if not each.isalnum())
+    spellings = (tool or "", _CAMEL_HUMP.sub(lambda hump: f"_{hump[0].lower()}", tool or ""))
+    tails = (f"_{each}"[-_LONGEST_NAME - 1 :] for each in spellings)
+    endings = (tail[at + 1 :] for tail in tails for at, c in enumerate(tail) if not c.isalnum())
     return tuple(dict.fromkeys(TOOL_NAMES[each] for each in endings if each in TOOL_NAMES))
 
 

@@ -22,7 +22,6 @@ from .reporting import Running, report_retry, take_over
 from .scope import Scope
 from .setback import Setback, report_of, setback_of
 from .signals import is_signal
-from .streams import holds_stream
 
 _T = TypeVar("_T")
 
@@ -137,6 +136,7 @@ class Attempts:
         if seconds is None:
             raise give_up(setback, scope, self._last_word)
         scope.retried.append(failure)
+        scope.inner_failures = {}
         envelope = amended(setback.envelope, attempts=scope.attempts)
         decision = decision._replace(wait_ms=round(seconds * 1000))
         report_retry(report_of(setback, scope, envelope, decision))
@@ -145,7 +145,7 @@ class Attempts:
     def _wait(self, failure: RoleValues) -> float | None:
         """The seconds until a retry that the policy allows, or None if this call rules it out."""
         scope = self._scope
-        if scope.has_asked or holds_stream(scope.arguments()):
+        if scope.is_used_up():
             return None
         backoff = policy.backoff_ms(scope.attempts_in_all()) * random.uniform(0.5, 1)
         seconds = max(failure.get("retry_after_ms", 0), backoff) / 1000

@@ -8,13 +8,15 @@ import copy
 from collections.abc import Callable
 
 from .._base.policy import Decision
-from .._envelope.effects import with_warning
+from .._base.rows import RoleValues
+from .._envelope.effects import may_have_taken_effect, with_warning
 from .._envelope.policy import policy
 from .._envelope.repair import without_retry
 from .._envelope.roles import Envelope, by_role
 from .._failures.failure import Origin, ToolFailure
 from .._failures.lookup import failure_of
 from .history import with_history
+from .origins import tell_outer
 from .reporting import report_final
 from .scope import Scope
 from .setback import Setback, report_of
@@ -31,21 +33,28 @@ def give_up(
     not_safe = has_written or policy.must_check_first(failure, setback.idempotent)
     if not_safe:
         envelope = with_warning(envelope)
-    elif scope.has_asked and policy.invites_retry(failure):
+    elif policy.invites_retry(failure) and scope.is_used_up():
         envelope = without_retry(envelope)
     if last_word:
         envelope = last_word(envelope)
 
-    effect = failure.get("effect")
-    did_some_work = bool(failure.get("partial_results")) and effect != "none"
-    scope.may_have_acted = not_safe or effect == "unknown" or did_some_work
+    scope.may_have_acted = not_safe or _shows_an_effect(failure, setback, scope)
     raised = _exception(envelope, setback.exception)
-    one_step = setback.one_step or effect == "none"
+    one_step = setback.one_step or failure.get("effect") == "none"
     raised._origin = Origin(tool=scope.tool, attempts=scope.attempts, one_step=one_step)
+    tell_outer(scope, envelope, raised._origin)
 
     decision = _decision(envelope, setback, scope)
     report_final(report_of(setback, scope, envelope, decision), scope.outer, raised)
     return raised
+
+
+def _shows_an_effect(failure: RoleValues, setback: Setback, scope: Scope) -> bool:
+    """Whether a write that failed may have been done. Its key is no help to a call around it."""
+    if failure.get("partial_results") and failure.get("effect") != "none":
+        return True
+    attempts = (failure, *scope.retried)
+    return setback.one_step or any(may_have_taken_effect(each, False) for each in attempts)
 
 
 def _exception(envelope: Envelope, cause: Exception | None) -> ToolFailure:

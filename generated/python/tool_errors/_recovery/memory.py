@@ -6,6 +6,7 @@
 
 from .._envelope.guarded import is_guarded
 from .._envelope.logs import log
+from .._envelope.rewording import causes_of
 from .._envelope.roles import Envelope
 from .._envelope.tools import canonical_name, possible_names
 from .._results.read import read
@@ -57,7 +58,7 @@ class GuardMemory:
         reading = read(result, tool=tool)
 
         def note(state: State) -> Envelope | None:
-            return remember(state, tool, reading, arguments, idempotent)
+            return remember(state, tool, reading, arguments, idempotent, causes_of(result))
 
         if reading.error is None and self._unsaved.load(conversation):
             self._unsaved.change(conversation, note)

@@ -9,7 +9,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, overload
 
-from .._envelope.tools import idempotence, key_argument
+from .._envelope.tools import declared_name, idempotence, key_argument
 from .attempts import Attempts
 from .scope import Scope
 from .streams import is_stream
@@ -56,8 +56,10 @@ def _recovering(
         raise TypeError("recover() takes a function; name a tool as in recover(tool=...)")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError("recover() cannot repeat a generator; collect its items in a function")
-    name = tool or getattr(function, "__name__", None)
+    named = function.func if isinstance(function, functools.partial) else function
+    name = tool or getattr(named, "__name__", None)
     without_key, has_key = idempotence(name, stated=stated), key_argument(name) is not None
+    is_nameless = not tool and declared_name(name) is None
 
     def attempts(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Attempts:
         arguments = functools.partial(_by_name, function, args, kwargs)
@@ -65,7 +67,7 @@ def _recovering(
         if has_key:
             idempotent = idempotence(name, kwargs | arguments(), stated=stated)
         # A key makes this call safe to repeat, but a repeat of its caller may bring a new key.
-        return Attempts(Scope(name, arguments, idempotent, is_write=without_key is False))
+        return Attempts(Scope(name, arguments, idempotent, without_key is False, is_nameless))
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -5,14 +5,15 @@
 """Counts the result of a call into a conversation's state: what it blocks, and what it lifts."""
 
 import time
+from collections.abc import Sequence
 
-from .._base.policy import repeat_is_safe
-from .._envelope.policy import policy
+from .._envelope.effects import may_have_taken_effect, with_effect_of_code
+from .._envelope.rewording import as_reworded
 from .._envelope.roles import Envelope, by_role
 from .._envelope.tools import canonical_name, idempotence
 from .._results.decide import decide, guard_tripped
 from .._results.read import Reading
-from .._tables.contract import CATEGORIES, POLICY, ROLES
+from .._tables.contract import CATEGORIES, POLICY
 from .holds import digest_of, lifts_holds
 from .refusals import block, routing_of, without_revision
 from .state import ANY_ARGUMENTS, Pause, State, ToolState
@@ -24,7 +25,12 @@ _MAX_TOOLS = 1_000
 
 
 def remember(
-    state: State, tool: str, reading: Reading, arguments: object, idempotent: bool | None = None
+    state: State,
+    tool: str,
+    reading: Reading,
+    arguments: object,
+    idempotent: bool | None = None,
+    causes: Sequence[BaseException] = (),
 ) -> Envelope | None:
     """Notes a call, and gives the failure to pass on. None for `arguments` means not known."""
     name, error = canonical_name(tool), reading.error
@@ -39,7 +45,9 @@ def remember(
     if arguments is None:
         return _count_toward_block(state, name, reading, error)
     memory, digest = _memory_of(state, name), digest_of(arguments)
-    if _may_have_taken_effect(error, idempotence(tool, arguments, stated=idempotent)):
+    idempotent = idempotence(tool, arguments, stated=idempotent)
+    judged = as_reworded(with_effect_of_code(error, idempotent), causes, idempotent)
+    if may_have_taken_effect(by_role(judged), idempotent):
         holds = memory.setdefault("holds", {})
         holds[digest] = {"category": by_role(error)["category"]}
         if len(holds) > _MAX_HOLDS:
@@ -68,22 +76,6 @@ def _memory_of(state: State, tool: str) -> ToolState:
     if tool not in state and len(state) >= _MAX_TOOLS:  # A model can invent names without end.
         del state[min(state, key=lambda name: ("refusal" in state[name], "holds" in state[name]))]
     return state.setdefault(tool, {"failures": {}})
-
-
-def _may_have_taken_effect(error: Envelope, idempotent: bool | None) -> bool:
-    """Whether a failure is one that the caller must look into before it makes the call again."""
-    if idempotent:
-        return False
-    known = by_role(error)
-    if policy.must_check_first(known, idempotent):
-        return True
-    # The rest are not repeated for reasons of their own, but a model may still try.
-    effect = known.get("effect")
-    if CATEGORIES[known["category"]]["recovery"] != "retry":
-        return effect == "unknown" and idempotent is False
-    if "effect" not in ROLES and not policy.invites_retry(known):
-        effect = "unknown"  # That is how a contract without the role says so.
-    return not repeat_is_safe(effect, idempotent)
 
 
 def _count_repeat(memory: ToolState, digest: str, error: Envelope) -> int:

@@ -13,8 +13,10 @@ from typing import Any
 from .._base.rows import RoleValues
 from .._envelope.effects import running_idempotence
 from .._envelope.tools import declared_name
+from .._failures.failure import Origin
 from .._tables.contract import POLICY
 from .events import Report
+from .streams import holds_stream
 
 _current: ContextVar["Scope | None"] = ContextVar("scope", default=None)
 _waiting_off: list[object] = []
@@ -63,7 +65,8 @@ def is_repeat() -> bool:
 class Scope:
     """One call, or one branch of `gather`.
 
-    A call that `is_write` would do its work twice if a call around it were repeated.
+    A call that `is_write` would do its work twice if a call around it were repeated. One that
+    `is_nameless` goes by its function's name, such as `run`, which other tools may have too.
     """
 
     def __init__(
@@ -72,9 +75,10 @@ class Scope:
         arguments: Callable[[], Any],
         idempotent: bool | None = None,
         is_write: bool = False,
+        is_nameless: bool = False,
     ) -> None:
         self.tool, self.arguments = tool, arguments
-        self.idempotent, self.is_write = idempotent, is_write
+        self.idempotent, self.is_write, self.is_nameless = idempotent, is_write, is_nameless
         self.outer: Scope | None = None
         self.running = False
         self.deadline = time.monotonic() + POLICY["deadline_ms"] / 1000
@@ -86,10 +90,10 @@ class Scope:
         """The failures of inner calls, each with its exception, that this call may yet fail of."""
         self.has_asked = False
         self._resumes = False
-        self.inner_failure: BaseException | None = None
-        """The last failure that a call directly within this one raised."""
+        self.inner_failures: dict[str, Origin] = {}
+        """By kind, the failures of the calls and branches directly within this attempt."""
         self.inner_result: object = None
-        """The last result that such a call gave, and so has found to be no failure."""
+        """The last result that a call directly within this one found to be no failure."""
         self.cut_short: Scope | None = None
         """The call directly within this one that was cancelled last."""
         self.may_have_acted = True
@@ -124,9 +128,8 @@ class Scope:
                 if self.may_have_acted:
                     scope._finished_a_write = True
                 scope._running_writes.discard(self)
-        if isinstance(error, Exception):
-            self.outer.inner_failure = error
-        elif error is not None and (self.outer.cut_short is None or self.is_write):
+        was_cancelled = error is not None and not isinstance(error, Exception)
+        if was_cancelled and (self.outer.cut_short is None or self.is_write):
             self.outer.cut_short = self
 
     def outwards(self) -> Iterator["Scope"]:
@@ -153,6 +156,10 @@ class Scope:
         self._resumes = self._resumes or not self.running
         for scope in self.outwards():
             scope.has_asked = True
+
+    def is_used_up(self) -> bool:
+        """Whether another attempt would ask the user again, or find a stream already read."""
+        return self.has_asked or holds_stream(self.arguments())
 
     def attempts_in_all(self) -> int:
         """The attempts that have been spent of the shared budget."""

@@ -12,7 +12,7 @@ from .._classify.causes import describe
 from .._envelope.effects import with_effect_of_code, with_unknown_effect
 from .._envelope.policy import policy
 from .._envelope.raised import attached_envelope
-from .._envelope.rewording import as_reworded, causes_of
+from .._envelope.rewording import as_reworded
 from .._envelope.roles import Envelope, by_role
 from .._envelope.tools import possible_names
 from .._failures.failure import Origin
@@ -20,6 +20,7 @@ from .._results.decide import guard_tripped
 from .._results.read import Reading, read
 from .checkpoints import with_checkpoint
 from .events import Report
+from .origins import attempts_behind, causes_within, origin_of, origin_within
 from .scope import Scope
 
 
@@ -37,17 +38,11 @@ class Setback(NamedTuple):
     """Whether it shows only the step that failed, and not what the attempt did before that."""
 
 
-def origin_of(error: object) -> Origin | None:
-    """The call that a failure was raised for, by this copy of the package or any other."""
-    origin: Origin | None = getattr(error, "_origin", None)
-    return origin
-
-
 def setback_of(outcome: Reading | Exception, scope: Scope) -> Setback:
     """The setback for an exception, or for a result that reads as a failure."""
     exception = outcome if isinstance(outcome, Exception) else None
-    tool, origin = scope.tool, origin_of(exception)
-    from_within = origin is not None and not scope.is_of(origin["tool"])
+    tool, origin = scope.tool, origin_within(outcome, scope)
+    from_within = origin is not None and (scope.is_nameless or not scope.is_of(origin["tool"]))
     idempotent = bool(scope.idempotent) if scope.has_written() else scope.idempotent
     if exception is not None and attached_envelope(exception) is None:
         reading = Reading("error", describe(exception, tool, idempotent, quiet=True))
@@ -56,17 +51,15 @@ def setback_of(outcome: Reading | Exception, scope: Scope) -> Setback:
         reading = read(outcome)
         one_step = origin is not None and from_within and _says_too_little(origin, scope)
     assert reading.error is not None
-    causes = _causes(exception, scope)
+    causes = causes_within(outcome, scope)
     envelope = as_reworded(with_effect_of_code(reading.error, idempotent), causes, idempotent)
     envelope = with_checkpoint(envelope, scope, from_within=from_within)
     # Text that a tool returned may be data, such as a stored envelope taken from a queue.
     may_be_data = reading._in_text and policy.invites_retry(by_role(envelope))
     if scope.has_written() or ((one_step or may_be_data) and not idempotent):
         envelope = with_unknown_effect(envelope, idempotent)
-    origins = filter(None, map(origin_of, (exception, *causes)))
-    attempts = max([by_role(envelope).get("attempts", 1), *(each["attempts"] for each in origins)])
-    guard = guard_tripped(reading, tool)
-    return Setback(envelope, guard, exception, idempotent, int(attempts), one_step)
+    attempts, guard = attempts_behind(outcome, envelope, scope), guard_tripped(reading, tool)
+    return Setback(envelope, guard, exception, idempotent, attempts, one_step)
 
 
 def report_of(setback: Setback, scope: Scope, envelope: Envelope, decision: Decision) -> Report:
@@ -86,11 +79,3 @@ def _says_too_little(origin: Origin, scope: Scope) -> bool:
     """Whether the failure of another tool's call leaves this call's own effect in doubt."""
     under_a_prefix = origin["tool"] in possible_names(scope.tool)
     return origin["one_step"] or (scope.idempotent is False and not under_a_prefix)
-
-
-def _causes(exception: Exception | None, scope: Scope) -> list[BaseException]:
-    """An exception's causes, and the failure of an inner call that it was raised in answer to."""
-    causes, inner = causes_of(exception), scope.inner_failure
-    if exception is not None and inner is not None and exception.__context__ is inner:
-        causes.append(inner)
-    return causes

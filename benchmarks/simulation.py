@@ -1,0 +1,74 @@
+"""Runs the simulation of tests/simulation at full size. Fails if a promise is ever broken."""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+# First, as this script has the same name as the package there.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+import conftest  # noqa: F401  It turns off the SDKs' tracing and update checks.
+from simulation import judge, released, runs
+from simulation.contracts import CONTRACTS
+from simulation.scenarios import scenario
+
+COLUMNS = ("scenarios", "calls", "writes", "faults", "refusals", "violations")
+EVENTS = {"call": "calls", "write": "writes", "fault": "faults", "refused": "refusals"}
+Played = Iterator[tuple[dict[str, Any], list[list[Any]]]]
+
+
+def played(outputs: dict[str, Path], language: str, size: int) -> Played:
+    """The scenarios of the first seeds with their logs. The contracts take the seeds in turn."""
+    for first, (contract, out) in enumerate(outputs.items()):
+        seeds = range(first, size, len(outputs))
+        yield from runs.logs(out, language, (scenario(seed, contract) for seed in seeds))
+
+
+def report(label: str, results: Iterable[tuple[dict[str, Any], list[list[Any]]]]) -> int:
+    """Prints the counts of a run, and gives the number of scenarios that broke a promise."""
+    counts: Counter[str] = Counter()
+    broken: dict[str, list[str]] = {}
+    for each, log in results:
+        counts.update(EVENTS[name] for name, *_ in log if name in EVENTS)
+        promises = judge.violations(each, log)
+        counts.update(scenarios=1, violations=int(bool(promises)))
+        for promise in promises:
+            if label in runs.LANGUAGES:  # At once, as the whole run is long.
+                print(f"{each['contract']} {each['seed']}: {promise}", file=sys.stderr)
+            broken.setdefault(promise, []).append(f"{each['contract']} {each['seed']}")
+    print(f"{label:34}", *(f"{counts[name]:10,}" for name in COLUMNS), flush=True)
+    for promise, seeds in sorted(broken.items()):
+        share = len(seeds) / counts["scenarios"]
+        print(f"    {share:.2%}: {promise} (as in {', '.join(seeds[:3])})", flush=True)
+    return counts["violations"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", nargs="?", type=int, default=100_000, help="scenarios a language")
+    parser.add_argument("--sample", type=int, default=3_000, help="seeds for each comparison")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        outputs = {contract: runs.generate(folder, contract) for contract in CONTRACTS}
+        print(f"{'':34}", *(f"{name:>10}" for name in COLUMNS))
+        broken = sum(report(each, played(outputs, each, options.size)) for each in runs.LANGUAGES)
+
+        print("For comparison:")
+        report(runs.WEB, played(outputs, runs.WEB, options.sample))
+        old = released.unpack(folder)
+        runs.compile_typescript(old)
+        for language in runs.LANGUAGES:
+            scenarios = released.scenarios(range(options.sample))
+            report(f"release 0.1, {language}", runs.logs(old, language, scenarios))
+    print(f"{sum(os.times()[:4]):.0f} CPU seconds")
+    sys.exit(1 if broken else 0)
+
+
+if __name__ == "__main__":
+    main()
