@@ -5,7 +5,22 @@ import random
 
 KEYS = ["error", "errors", "Errors", "message", "detail", "details", "code", "type", "field", "loc"]
 KEYS += ["msg", "input", "value", "reason", "__proto__", "retryDelay", "field_errors"]
-LEAVES = ["", "No", "access_denied", "rate_limit", "a#b:c", "2s", "😀", 0, 7, 1.5, True, None]
+KEYS += ["param", "hint", "retry_after", "causes", "constraints"]
+LEAVES = [
+    "",
+    "No",
+    "No way",
+    "access_denied",
+    "rate_limit",
+    "a#b:c",
+    "2s",
+    "😀",
+    0,
+    7,
+    1.5,
+    True,
+    None,
+]
 
 
 def classified(runtimes, *responses):

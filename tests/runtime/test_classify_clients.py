@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import requests
+from pydantic import RootModel
 
 from runtime.http_clients import CLIENTS, caught, with_aiohttp, with_slack
 
@@ -92,12 +93,46 @@ HEADERS, SPENT = {"Retry-After": "7"}, '{"error": {"code": "insufficient_quota"}
         {"code": 429, "response": SimpleNamespace(headers=HEADERS, body=SPENT)},
         {"response": SimpleNamespace(status=429, headers=HEADERS), "content": SPENT},
         {"status_code": 429, "headers": HEADERS, "body": property(lambda _: 1 / 0), "text": SPENT},
+        {"status_code": 429, "meta": SimpleNamespace(headers=HEADERS), "info": SPENT},
+        {"status_code": 429, "headers": HEADERS, "body": RootModel(json.loads(SPENT))},
     ],
     ids=" ".join,
 )
 def test_a_library_that_is_known_only_by_its_shape(rt, attributes):
     envelope = rt.classify(shaped(**attributes))
     assert (envelope["errorCategory"], envelope["retryAfterMs"]) == ("business", 7000)
+
+
+@pytest.mark.parametrize(
+    ("names", "category"),
+    [
+        ("ServerSelectionTimeoutError", "transient"),
+        ("ConnectionFailure AutoReconnect", "transient"),
+        ("ConnectionError AuthenticationError", "permission"),
+        ("TimeoutSettingError", "other"),
+    ],
+)
+def test_an_unknown_exception_goes_by_its_nearest_telling_class(rt, caplog, names, category):
+    cls = Exception
+    for name in names.split():
+        cls = type(name, (cls,), {})
+    envelope = rt.classify(cls("payroll"))
+    assert (envelope["errorCategory"], envelope["effect"]) == (category, "unknown")
+    assert "payroll" not in str(envelope) and "payroll" in caplog.text
+
+
+def test_a_cause_that_is_held_and_not_chained_outranks_a_name(rt):
+    by_argument = type("LoginTimeout", (Exception,), {})("N/A", PermissionError())
+    by_attribute = shaped()
+    by_attribute.inner_exception = PermissionError()
+    for error in (by_argument, by_attribute):
+        assert rt.classify(error)["errorCategory"] == "permission"
+
+
+def test_a_graphql_clients_error(rt):
+    errors = [{"message": "Not yours", "extensions": {"code": "FORBIDDEN"}}]
+    envelope = rt.classify(shaped(errors=errors, data={"message": "mine"}))
+    assert envelope["errorCategory"] == "permission" and envelope["message"].endswith(": Not yours")
 
 
 def test_a_status_with_nothing_but_a_message(rt):

@@ -65,23 +65,34 @@ _CODE_PLACES = """
 _HEADLINE_PLACES = """
     /message /error/message /errormessage /errordescription /detail /detail/message /error /title
 """
-_DELAY_PLACES = "/error/details/*/retrydelay /details/*/retrydelay"
-# Lists of what was wrong with a request, and maps of the same by field.
-_PROBLEM_LISTS = """
-    /errors /detail /details /message /errormessages /invalidparams /invalidparameters /issues
-    /violations /fielderrors /validationerrors /error /error/errors /error/details /error/issues
-    /error/details/*/fieldviolations /details/errors
+# The objects, or lists of them, that may tell of the failure. The next tables name their members.
+_ERROR_PLACES = """
+    /error /detail /details /parameters /error/details /error/data /errors/*/extensions
 """
-_PROBLEM_MAPS = """
-    /errors /message /fielderrors /validationerrors /modelstate
-    /error/errors /error/fields /error/fielderrors /details/errors /details/fielderrors
+# Names that end in one of these hold a list of what was wrong with a request, or a map by field.
+_PROBLEM_LISTS = """
+    error errors detail details message errormessages issues violations problems causes rootcause
+    invalidparams invalidparameters fieldlist
+"""
+_PROBLEM_MAPS = "errors message modelstate fields violations details"
+# Sentences that add to the headline, and the field that the headline is about.
+_NOTE_KEYS = "detail details description errordescription reason hint"
+_SUBJECT_KEYS = "param parameter field target"
+# The milliseconds in one unit of a wait.
+_WAIT_KEYS = {"retryafterms": 1, "retryafter": 1000, "retryafterseconds": 1000, "retrydelay": 1000}
+# Names under which a body repeats the caller's input.
+_ECHO_KEYS = """
+    input value received rejectedvalue attemptedvalue provided given actual request payload
 """
 # Within one problem.
 _FIELD_PLACES = """
     /field /loc /path /pointer /source/pointer /source/parameter /instancepath /propertypath
     /param /parameter /property /attribute /name /key /target /location
 """
-_REASON_PLACES = "/message /msg /defaultmessage /detail /description /reason /issue /title /code"
+_REASON_PLACES = """
+    /message /msg /defaultmessage /errormessage /detail /description /reason /issue /constraints/*
+    /error /title /code
+"""
 
 # Headlines that overrule a status, which is their first word.
 _STATUS_PHRASES: dict[str, FailureKind] = {
@@ -210,6 +221,21 @@ _JAVASCRIPT_ERRORS = _table(
     permission="ERR_ACCESS_DENIED CredentialsProviderError",
 )
 
+# How libraries of any language end a class's name, in lower case. This is the last resort.
+_CLASS_ENDINGS = _table(
+    transient="""
+        timeout timeouterror timeoutexception timeoutexpired timedout connectionerror
+        connectionfailure connectionclosed connectionclosederror ratelimiterror ratelimited
+        ratelimitexceeded toomanyrequests serviceunavailable
+    """,
+    permission="""
+        authenticationerror authenticationexception authenticationfailed authorizationerror
+        permissionerror permissiondenied permissiondeniederror accessdenied accessdeniederror
+        unauthorized unauthorizederror forbidden forbiddenerror
+    """,
+    business="duplicatekeyerror",
+)
+
 # Node's drivers give gRPC's codes as numbers and SQLite's as names. Both are in numeric order.
 _GRPC_NAMES = """
     OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
@@ -229,12 +255,15 @@ COMMON: dict[str, Json] = {
     "UNSURE_CODES": _UNSURE_CODES.split(),
     "CODE_PLACES": _CODE_PLACES.split(),
     "HEADLINE_PLACES": _HEADLINE_PLACES.split(),
-    "DELAY_PLACES": _DELAY_PLACES.split(),
+    "ERROR_PLACES": ["", *_ERROR_PLACES.split()],
+    "NOTE_KEYS": _NOTE_KEYS.split(),
+    "SUBJECT_KEYS": _SUBJECT_KEYS.split(),
+    "WAIT_KEYS": _WAIT_KEYS,
     "PROBLEM_LISTS": _PROBLEM_LISTS.split(),
     "PROBLEM_MAPS": _PROBLEM_MAPS.split(),
     "FIELD_PLACES": _FIELD_PLACES.split(),
     "REASON_PLACES": _REASON_PLACES.split(),
-    "ECHO_KEYS": ["input", "value", "received", "rejectedvalue", "attemptedvalue"],
+    "ECHO_KEYS": _ECHO_KEYS.split(),
     # Phrases of a 403 or 429 that mean a rate limit, with the least wait where none is given.
     "RATE_LIMIT_PHRASES": {"secondary rate limit": 60000, "abuse detection": 60000},
     "SHOULD_RETRY_HEADERS": ["x-should-retry", "stripe-should-retry"],
@@ -252,6 +281,7 @@ COMMON: dict[str, Json] = {
     "RPC_CODES": _RPC,
     "RPC_KINDS": {str(_RPC[name]): kind for name, kind in _RPC_KINDS.items()},
     "ERRNOS": _ERRNOS,
+    "CLASS_ENDINGS": _CLASS_ENDINGS,
     "MYSQL_CODES": _MYSQL_CODES,
     "PROSE_SYNTAX": wording.SYNTAX,
     "UNITS_MS": wording.UNITS_MS,

@@ -46,6 +46,15 @@ _WRAPPERS = {
     ),
     "a Bedrock message's part": _wrapper("toolresult", {"toolresult": "object"}, ""),
     "an OpenAI item": _wrapper("output", {"type": "=function_call_output", "output": "any"}, None),
+    "an OpenAI item for a custom tool": _wrapper(
+        "output", {"type": "=custom_tool_call_output", "output": "any"}, None
+    ),
+    "OpenAI's failed call to an MCP server": _wrapper(
+        "error", {"type": "=mcp_call", "serverlabel": "string", "error": "given"}, None
+    ),
+    "OpenAI's call to an MCP server": _wrapper(
+        "output", {"type": "=mcp_call", "serverlabel": "string", "output": "given"}, None
+    ),
     "a tool message of OpenAI or LangChain": _wrapper(
         "content",
         {"toolcallid": "string", "content": "any"},

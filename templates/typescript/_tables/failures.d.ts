@@ -22,7 +22,14 @@ export const CODE_PLACES: readonly string[];
 
 export const HEADLINE_PLACES: readonly string[];
 
-export const DELAY_PLACES: readonly string[];
+export const ERROR_PLACES: readonly string[];
+
+/** Names, or the ends of names, of the members of an object in one of those places. */
+export const NOTE_KEYS: readonly string[];
+
+export const SUBJECT_KEYS: readonly string[];
+
+export const WAIT_KEYS: ReadonlyMap<string, number>;
 
 export const PROBLEM_LISTS: readonly string[];
 
@@ -60,6 +67,9 @@ export const RPC_CODES: ReadonlyMap<string, number>;
 export const RPC_KINDS: ReadonlyMap<string, FailureKind>;
 
 export const ERRNOS: ReadonlyMap<string, FailureKind>;
+
+/** The ends of other classes' names, in lower case. */
+export const CLASS_ENDINGS: ReadonlyMap<string, FailureKind>;
 
 /** By an error's `code`, its `name` or the name of one of its classes. */
 export const ERROR_NAMES: ReadonlyMap<string, FailureKind>;

@@ -161,3 +161,26 @@ test("the spec's matches come first, and the error is logged", (t) => {
   assert.ok(log.includes(error));
   includes(renamed.classify(shaped({ code: "55P03", severity: "ERROR" })), { id: "depot.closed" });
 });
+
+test("an unknown error goes by a cause that it holds, or else by its classes", (t) => {
+  t.mock.method(console, "error", () => {});
+  class PoolConnectionError extends Error {}
+  class LoginAuthenticationError extends PoolConnectionError {}
+  const envelope = classify(new PoolConnectionError("payroll"));
+  includes(envelope, { ...TRANSIENT, effect: "unknown" });
+  assert.doesNotMatch(envelope.message, /payroll/);
+  includes(classify(new LoginAuthenticationError()), { errorCategory: "permission" });
+  const holder = Object.assign(new PoolConnectionError(), { original: shaped({ code: "EACCES" }) });
+  includes(classify(holder), { errorCategory: "permission" });
+});
+
+test("a body is found beside an inner error, and among an AWS error's own members", () => {
+  const fieldList = [{ path: "qty", message: "is low" }];
+  const text = JSON.stringify({ errors: fieldList });
+  for (const fields of [
+    { response: { status: 422, error: new Error("cannot GET"), body: {}, text } },
+    { $metadata: { httpStatusCode: 400 }, fieldList },
+  ]) {
+    assert.match(classify(shaped(fields)).message, /qty: is low/);
+  }
+});

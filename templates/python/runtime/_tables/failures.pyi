@@ -21,7 +21,14 @@ CODE_PLACES: list[str]
 
 HEADLINE_PLACES: list[str]
 
-DELAY_PLACES: list[str]
+ERROR_PLACES: list[str]
+
+# Names, or the ends of names, of the members of an object in one of those places.
+NOTE_KEYS: list[str]
+
+SUBJECT_KEYS: list[str]
+
+WAIT_KEYS: dict[str, int]
 
 PROBLEM_LISTS: list[str]
 
@@ -64,6 +71,9 @@ LOST_EXCEPTIONS: list[str]
 ERRNOS: dict[str, FailureKind]
 
 EXCEPTIONS: dict[str, FailureKind]
+
+# The ends of other classes' names, in lower case.
+CLASS_ENDINGS: dict[str, FailureKind]
 
 PACKAGE_ALIASES: dict[str, str]
 
