@@ -33,6 +33,7 @@ class Dialect(NamedTuple):
     type_lists: bool = True
     """Without them, null is said with `nullable`, and an enum can only have strings."""
     enum_with_type_list: bool = True
+    keywords_beside_any_of: bool = True
     most_in_tool: Mapping[str, int] = {}
     most_in_request: Mapping[str, int] = {}
     """These two hold limits for strict tools, by the name of what is counted."""
@@ -101,6 +102,7 @@ GEMINI_PARAMETERS = Dialect(
     closed=False,
     references=False,
     type_lists=False,
+    keywords_beside_any_of=False,  # "When using any_of, it must be the only field set", on Vertex.
 )
 
 # modelcontextprotocol.io/specification/2025-11-25/server/tools, as the Python SDK checks it.

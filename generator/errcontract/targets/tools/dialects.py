@@ -85,6 +85,13 @@ def _with_prose(schema: dict[str, Json], rules: dict[str, Json]) -> dict[str, Js
     return schema | {"description": f"{schema.get('description', '')} ({told})".lstrip()}
 
 
+def _without_misplaced(rules: dict[str, Json]) -> dict[str, Json]:
+    """Rules without those for other types, such as a string's `items`, which providers refuse."""
+    types = {"number" if each == "integer" else each for each in subschemas.types_of(rules)}
+    about = {key: KEYWORDS[key].about for key in rules if key in KEYWORDS}
+    return {k: v for k, v in rules.items() if not types or about.get(k) in (None, "", *types)}
+
+
 def _json_type(value: Json) -> str:
     names = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
     if type(value) not in names:
@@ -98,13 +105,17 @@ class _Translator:
         self._count = 0
 
     def schema(self, given: Json, depth: int) -> dict[str, Json]:
+        result = self._translated(given, depth)
+        return result if self._dialect.keywords_beside_any_of else _with_any_of_alone(result)
+
+    def _translated(self, given: Json, depth: int) -> dict[str, Json]:
         self._count += 1
         if self._count > _MAX_INLINED or depth > self._dialect.most_depth:
             raise UnsayableError("a schema this large or deep")
         rules = dict(subschemas.as_object(given))
         if "const" in rules:
             rules["enum"] = [rules.pop("const")]
-        result, prose = self._sorted(rules)
+        result, prose = self._sorted(_without_misplaced(rules))
         if "$ref" in rules or "anyOf" in rules:
             if result.keys() - {"description", "anyOf"} or {"$ref", "anyOf"} <= rules.keys():
                 raise UnsayableError("other rules beside '$ref' or 'anyOf'")
@@ -215,6 +226,19 @@ class _Translator:
         if "enum" in result and not self._dialect.enum_with_type_list:
             return _one_branch_a_type(result, types)
         return {"type": types, **result}
+
+
+def _with_any_of_alone(schema: dict[str, Json]) -> dict[str, Json]:
+    """A schema with whatever stands beside its `anyOf` moved into each choice."""
+    if "anyOf" not in schema:
+        return schema
+    beside = {key: value for key, value in schema.items() if key != "anyOf"}
+    choices = []
+    for choice in schema["anyOf"]:
+        told = " ".join(each["description"] for each in (beside, choice) if "description" in each)
+        merged = choice | beside | ({"description": told} if told else {})
+        choices.append(_with_any_of_alone(merged))
+    return {"anyOf": choices}
 
 
 def _without_type_list(result: dict[str, Json], types: list[str]) -> dict[str, Json]:
