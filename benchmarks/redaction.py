@@ -9,6 +9,7 @@ import errcontract
 
 UNITS = ["a", "aB", "://a:", "password=", "token: ", '"token":"', 'token=["', "my_key='a", "sk-"]
 UNITS += ["eyJaaaaaaaa", "mysql ", "authorization: a ", "<token>", "-----BEGIN PRIVATE KEY-----\n-"]
+UNITS += ["token=&quot;", 'token a="b"', "token:\n ", "123456:AA", "token=a.b", "token=***"]
 SMALL, LARGE = 50_000, 500_000
 
 

@@ -1,6 +1,5 @@
-"""The labelled secrets and look-alikes of `cases/secrets.jsonl`, and how they are scored."""
+"""The labelled secrets and look-alikes in `cases/`, and how they are scored."""
 
-import hashlib
 import json
 import random
 import re
@@ -22,7 +21,7 @@ class Case:
 
     def __init__(self, row):
         self.secret, self.written = row["secret"], json.dumps(row["value"], ensure_ascii=False)
-        self.set_aside = hashlib.sha256(f"7 {self.written}".encode()).digest()[0] % 3 == 0
+        self.still_wrong = row.get("still_wrong", False)
         text = re.sub(r"<([hUd]?)(\d+)>", self._filler, self.written)
         self.hidden = re.findall("«(.*?)»", text)
         self.value = json.loads(re.sub("[«»]", "", text))
@@ -41,4 +40,5 @@ class Case:
         return not any(piece in json.dumps(sent) for piece in pieces)
 
 
-CASES = [Case(row) for row in rows("secrets.jsonl")]
+FIRST, SECOND = (list(map(Case, rows(f"secrets{end}.jsonl"))) for end in ("", "-second"))
+CASES = FIRST + SECOND

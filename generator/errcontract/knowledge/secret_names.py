@@ -23,7 +23,7 @@ _ALWAYS = _words("password passwd passphrase passcode pw pswd cvv cvc otp totp m
 # Secret unless the value is a small number or a path.
 _USUALLY = [
     *_words("secret token credential cred authorization cookie jwt bearer psk pass pwd"),
-    *_words("sessionid jsessionid phpsessid storepass"),
+    *_words("sessionid jsessionid phpsessid storepass csrf xsrf"),
     *_phrases(
         """
         api access secret private priv signing sign encryption decryption crypto cipher master root
@@ -41,11 +41,17 @@ _USUALLY = [
     *_phrases("recovery backup auth verification security mfa fa otp totp pin access", "code"),
     *_phrases("seed recovery secret pass", "phrase"),
     *_phrases("github gitlab azure devops", "pat"),
+    *["connect sid", "key material", "private pem"],
     *["card number", "code verifier", "client assertion", "security answer", "pass word"],
 ]
 
 # Secret only if the value looks random: these are as often the names of ordinary things.
-_IF_RANDOM = [*_words("key tokens auth oauth signature sig salt pat sas assertion"), "secret id"]
+_IF_RANDOM = [
+    *_words("key tokens auth oauth signature sig salt pat sas assertion"),
+    *_phrases("device authorization reset invite activation", "code"),
+    *_phrases("existing pull", "secret"),
+    "secret id",
+]
 
 _NEVER = [
     "^ key",
@@ -54,7 +60,7 @@ _NEVER = [
         page next prev previous last start continuation continue pagination paging cursor sync
         delta resume marker scroll request idempotency change lock eos bos pad unk sep cls mask
         stop special first input output unexpected unknown such design base quote native
-        cancellation from to
+        cancellation progress from to
         """,
         "token",
     ),
@@ -73,7 +79,7 @@ _NEVER = [
     *_words("""
         id name type kind url uri endpoint path file dir ref arn address symbol count limit length
         size usage policy status state error message method algorithm version fingerprint digest
-        prefix hint scope owner at time date expiry
+        prefix hint scope owner at time date expiry title label description format
     """),
 ]
 

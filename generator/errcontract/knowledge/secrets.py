@@ -9,7 +9,8 @@ from errcontract.knowledge.secret_names import VOCABULARY
 
 _SPACE = r" \t-\r"
 _GAP = "[ \\t]{0,4}"
-_QUOTE = r"""\\{0,3}["']"""
+_HTML_QUOTE = "&(?:quot|#34|#39|#x27);"
+_QUOTE = rf"""(?:\\{{0,3}}["']|{_HTML_QUOTE})"""
 _END = r"""\\"'<>`""" + _SPACE  # What ends a value that has no quotes.
 _WORD_START = r"(?<![A-Za-z0-9])"
 
@@ -65,13 +66,17 @@ _PATTERNS = {
         "key= sig= signature= auth= appid= hmac=",
     ),
     "a one-time code in a URL's query": _row(
-        "[?&](?:code|ticket)=", rf"(?=[^&#{_END}]{{0,64}}\d)[^&#{_END}]{{6,}}", "code= ticket="
+        "[?&](?:code|ticket)=",
+        # A word and a short number is a coupon or a product.
+        rf"(?![a-z]{{3,20}}\d{{1,4}}(?![\w-]))(?=[^&#{_END}]{{0,64}}\d)[^&#{_END}]{{6,}}",
+        "code= ticket=",
     ),
     "a key in a URL within a URL": _row(
         rf"%(?:3F|26)\w{{0,20}}{_either('token secret password key sig signature')}%3D",
         f"[^%&{_END}]+",
         "%3d",
     ),
+    "a bot's number and token": _row(r"(?<!\d)", r"\d{6,12}:AA[\w-]{30,}", ":aa", exact_case=True),
     "the address of a webhook or a bot": _row(
         r"hooks\.slack\.com/\w{1,16}/|/api/webhooks/\d{1,24}/|/bot\d{1,16}:",
         r"[\w/-]{16,}",
@@ -125,7 +130,7 @@ _PATTERNS = {
         xapp- AIza ya29. GOCSPX- pypi-AgE shpat_ shpss_ shpca_ dop_v1_ doo_v1_ lin_api_ dckr_pat_
         sq0atp- sq0csp- AGE-SECRET-KEY- ATATT3 sntrys_ sntryu_ glsa_ tskey- xkeysib- sb_secret_
         """,
-        r"[\w.-]{11,}[\w=-]",
+        r"[\w.=-]{11,}[\w=-]",
     ),
     "a long token whose prefix may start other names": _tokens(
         """
@@ -141,13 +146,19 @@ _PATTERNS = {
 }
 
 _JOINS = {
-    "setting": rf"""(?:{_QUOTE}\]?)?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])){_GAP}""",
+    "a typed variable": f": ?{_either('str string String')}{_GAP}={_GAP}",
+    "setting": rf"""{_QUOTE}?\]?{_GAP}(?:=>|:=|=(?!=)|:(?![:/\r\n]| [|>]-?\r?\n)){_GAP}""",
     "record": rf"""{_QUOTE},?{_GAP}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_GAP}[:=]{_GAP}""",
     "pair": rf"{_QUOTE},{_GAP}(?=b?{_QUOTE})",
     "a database's report": r"\)=\(",
     "a validator's report": r"\n  [^\n]{0,200}?input_value=",
-    "element": r">(?=[^<\r\n]{1,4096}</)",
-    "prose": r""" (?:is |was )?(?=["'`]|[^ ]{0,64}\d|[^ ]{12})""",
+    "element": r"""(?: [\w:]{1,32}="[^"<>]{0,200}"){0,4}>(?=[^<\r\n]{1,4096}</)""",
+    "a part of a form": r'"\r\n\r\n',
+    # These are weak signs: a sentence, a call's argument, and a value on the next line.
+    "prose": (
+        rf"(?: (?:is |was )?(?:{_either('provided given supplied received used invalid')}:? )?"
+        r"""|\((?=["'])|:(?: [|>]-?)?\r?\n {1,16})(?=["'`]|[^ ]{0,64}\d|[^ ]{12})"""
+    ),
 }
 
 _RANDOM = [
@@ -165,7 +176,7 @@ _STATES = """
     true false null none nil undefined yes no on off n/a empty blank unset missing required optional
     invalid valid expired revoked incorrect wrong unknown malformed declined denied rejected refused
     approved granted pending failed ok enabled disabled hidden masked redacted string str
-    digest oauth oauth2 include omit default and or to for in with
+    read write same-origin digest oauth oauth2 include omit default and or to for in with
 """
 _SENTENCE_STARTS = """
     is was are has does did must should cannot can't may not too field flag option argument value
@@ -176,8 +187,15 @@ _REMARKS = [
     f"{_either(_STATES + _SCHEMES)}[.,;]?",
     f"(?:{_either(_SENTENCE_STARTS)}|[a-z ]{{1,32}} (?:must|should|cannot)|this field)"
     "(?: [a-z0-9 ,.'()-]{1,200})?",
-    r"<[\w -]{1,64}>|\$\{\w{1,64}\}|\{\{ ?[\w.]{1,64} ?\}\}|your[_-][a-z_-]{1,32}|\[redacted\]?",
-    r"[*.… ]*",
+    r"<[\w -]{1,64}>|your[_-][a-z_-]{1,32}|\[redacted\]?",
+    # A variable, in a shell or a template.
+    r"\$\{\w{1,64}\}|\$\([a-z]{1,32}|\$[a-z]{1,32}(?:_[a-z]{1,32}){1,6}",
+    r"\$?\{\{ ?[\w.]{1,64} ?\}\}|(?:bearer |token )?\{[a-z_.]{1,64}\}",
+    # A secret that is masked already.
+    r"[*.… ]*|[\w-]{0,10}(?:\*{3}[* ]{0,200}|\.{3}|…)\w{0,4}",
+    # Source code, as a traceback quotes it.
+    r"[a-z]{1,32}(?:[._][a-z]{1,32}){1,6}[(\[][a-z_.]{0,64}|[a-z]{1,32}\(",
+    _either("self this process settings config args") + r"\.[a-z_.]{1,64}",
     # A parameter in SQL, or a type.
     r"\$\d{1,2}|:[a-z_]{1,32}|%s|%\(\w{1,32}\)?s?|(?:optional|list|annotated)\[[\w\[]{0,32}",
 ]
@@ -185,13 +203,15 @@ _REMARKS = [
 COMMON: dict[str, Json] = {
     "VOCABULARY": VOCABULARY,
     "SECRET_PATTERNS": _PATTERNS,
-    "NAME": r"(?<![\w.%-])([\w.%-]{2,80})",
-    "OPTION": r"(?<![\w.%-])(--?[A-Za-z][\w.-]{1,80}) (?=[^ -])",
+    # A test's verdict and a part of an ARN are no names.
+    "NAME": r"(?<![\w.%-])(?!PASS: |(?<=\d:)secret:)([\w.%-]{2,80})",
+    "OPTION": r"(?<![\w.%-])(--?[A-Za-z][\w.-]{1,80})[ \t](?=[^ -])",
     "JOINS": _JOINS,
     "VALUES": {
         "in double quotes, escaped": r'(b?\\{1,3}")([^"\\\r\n]*)',
-        "in double quotes": r'(b?")([^"\\\r\n]*(?:\\.[^"\\\r\n]*)*)',
-        "in single quotes": r"(b?\\?')([^'\\\r\n]*(?:\\[^'][^'\\\r\n]*)*)",
+        "in double quotes": r'([bf]?")([^"\\\r\n]*(?:\\.[^"\\\r\n]*)*)',
+        "in single quotes": r"([bf]?\\?')([^'\\\r\n]*(?:\\[^'][^'\\\r\n]*)*)",
+        "in HTML's quotes": rf"({_HTML_QUOTE})([^&\r\n]*)",
         "in backticks": r"(`)([^`\r\n]*)",
         "strings in brackets": rf"(\w{{0,20}}[\[{{(]{_GAP}(?={_QUOTE}))([^\]}})\r\n]{{1,4096}})",
         "in braces, as ODBC has it": r"""(\{)([^{}:"'\r\n]{1,256})(?=\};)""",
