@@ -38,7 +38,7 @@ def test_the_edges_of_what_is_taken_for_a_remark(send):
     values = [{"token": {"id": "«<40>»"}}, {"password": {"type": "plain", "value": "«sunflower»"}}]
     values += ["password=«$ecretWord»", "password: «my_pass(1)»", 'password = "«hello...9x8y7z»"']
     values += [
-        "password: |\n  «<20>»",
+        f"password: |\n  «{RANDOM}»",
         'setPassword("«<12>»")',
         "--token\t«<30>»",
         "PASS=«hunter2»",

@@ -234,6 +234,23 @@ def test_gemini_gets_nullable_for_a_union_with_null(build):
     assert sent == {"type": "string", "description": "A word.", "nullable": True}
 
 
+def test_gemini_gets_nothing_beside_any_of(build):
+    rule = {"type": ["string", "integer", "null"], "description": "An id."}
+    found, _ = with_input(build, {"properties": {"x": rule}})
+    shared = {"description": "An id.", "nullable": True}
+    choices = [{"type": "string"} | shared, {"type": "integer"} | shared]
+    assert found["gemini"]["parameters"]["properties"]["x"] == {"anyOf": choices}
+
+
+def test_a_strict_form_has_no_keyword_of_another_type(build):
+    rule = {"type": "string", "minimum": 1, "items": {}, "properties": {}}
+    found, warnings = with_input(build, {"properties": {"x": rule}, "required": ["x"]})
+    sent = [found[name]["parameters"] for name in ("gemini", "openai-responses")]
+    for each in (*sent, found["anthropic"]["input_schema"]):
+        assert each["properties"] == {"x": {"type": "string"}}
+    assert not warnings
+
+
 @pytest.mark.parametrize(
     ("properties", "refusers"),
     [

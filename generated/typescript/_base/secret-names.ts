@@ -66,6 +66,11 @@ export class SecretNames {
     return isVariable && secrecy === "if_random" ? "usually" : secrecy;
   }
 
+  /** Whether a name is that of a fact about a secret, such as its type or its length. */
+  describes(name: string): boolean {
+    return this.#known.get(wordsOf(name).at(-1) ?? "") === "never";
+  }
+
   #tellingWords(name: string): string[] {
     const { prepositions, fillers } = this.#vocabulary;
     const words = wordsOf(name);

@@ -41,6 +41,12 @@ export class Body {
     return this.at(places).filter(isText);
   }
 
+  /** The members of the objects that tell of the failure, by names in their loose form. */
+  members(): [name: string, item: unknown][] {
+    const members = this.at(known.ERROR_PLACES).flat().filter(isObject).flatMap(entries);
+    return members.map(([key, item]) => [loose(key), item]);
+  }
+
   /** The sentence that sums the failure up, or else all of the text. */
   headline(): string {
     return this.stringsAt(known.HEADLINE_PLACES)[0] ?? this.text;
@@ -49,18 +55,55 @@ export class Body {
   /** The headline, then each field with what is wrong with it. Echoed input is left out. */
   explanation(): string {
     const [headline = ""] = this.stringsAt(known.HEADLINE_PLACES);
-    const lists = [this.abridged, ...this.at(known.PROBLEM_LISTS)].filter(isArray);
-    const members = this.at(known.PROBLEM_MAPS).filter(isObject).flatMap(entries);
-    const found = new Set([
-      ...lists.flatMap((each) => listed("", each)),
-      ...members.flatMap(([field, said]) => ofField(field, said)),
-    ]);
+    let parts = this.problems();
+    if (parts.length > 0 && !headline) parts = parts.concat(this.otherLists());
+    const said = [headline, ...parts].join(" ");
+    const found = new Set([...parts, ...(said ? this.additions(said, parts.length > 0) : [])]);
     const problems = [...found].join("; ");
     if (problems && ![...found].some((each) => each.endsWith(headline))) {
       return `${headline} (${problems})`;
     }
     return problems || headline || this.text;
   }
+
+  private problems(): string[] {
+    const found = this.members().flatMap(([name, item]) => {
+      if (isArray(item) && endsInAny(name, known.PROBLEM_LISTS)) return listed("", item);
+      if (!isObject(item) || !endsInAny(name, known.PROBLEM_MAPS)) return [];
+      return entries(item)
+        .filter(([field]) => name !== "details" || isField(field))
+        .flatMap(([field, said]) => ofField(field, said));
+    });
+    return isArray(this.abridged) ? [...listed("", this.abridged), ...found] : found;
+  }
+
+  /** A body with no headline may itself be a map by field, with a field named `message`. */
+  private otherLists(): string[] {
+    return (isObject(this.abridged) ? entries(this.abridged) : []).flatMap(([key, item]) =>
+      isArray(item) && isField(key) ? listed(key, item.filter(isText)) : [],
+    );
+  }
+
+  /** The further sentences in a body, and the field that its headline is about. */
+  private additions(said: string, namesFields: boolean): string[] {
+    return this.members().flatMap(([name, item]) => {
+      if (typeof item !== "string") return [];
+      const isNote = known.NOTE_KEYS.includes(name) && item.includes(" ");
+      if (isNote && !said.includes(item)) return item;
+      const isSubject = known.SUBJECT_KEYS.includes(name) && !namesFields && !said.includes(item);
+      return isSubject ? `${name}: ${item}` : [];
+    });
+  }
+}
+
+function endsInAny(name: string, endings: readonly string[]): boolean {
+  return endings.some((each) => name.endsWith(each));
+}
+
+/** Whether a member may be named for a field, and is no echo or collection of problems. */
+function isField(key: string): boolean {
+  const [name, endings] = [loose(key), [...known.PROBLEM_LISTS, ...known.PROBLEM_MAPS]];
+  return !known.ECHO_KEYS.includes(name) && !endsInAny(name, endings);
 }
 
 function isText(value: unknown): value is string {

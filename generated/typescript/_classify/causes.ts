@@ -20,7 +20,7 @@ import { NAME } from "../_tables/contract.js";
 import { CANCELLATIONS } from "../_tables/failures.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 import { type Diagnosis, envelopeOf } from "./diagnosis.js";
-import { diagnose, namesOf, textOf } from "./libraries.js";
+import { diagnose, guessByName, namesOf, textOf } from "./libraries.js";
 import { type Clue, bestFit, compare } from "./matches.js";
 
 interface Link {
@@ -37,6 +37,7 @@ export const CANCELLED: Diagnosis = {
 };
 
 const MAX_CAUSES = 50;
+const CAUSE_NAMES = ["detail", "original", "originalError", "innerError", "driverError"];
 
 /**
  * The envelope for something that was thrown. A cancellation is thrown again instead.
@@ -111,7 +112,8 @@ function throughCauses(
   );
   if (members.length > 0) return gravest(members, tool);
   withheld.push(error);
-  return envelopeOf(unknown);
+  const guess = chain.map((link) => guessByName(link.error)).find(Boolean);
+  return envelopeOf(guess ?? unknown, undefined, idempotent);
 }
 
 /** The outermost diagnosis, unless it speaks only of a connection and a cause knows why. */
@@ -144,11 +146,10 @@ function chainOf(outermost: unknown, seen: Set<unknown>): Link[] {
   return chain;
 }
 
-/** Where there is no `cause`, Stripe's errors have it as `detail`, and axios's in a signal. */
+/** Libraries that predate `cause` have other names for it, and axios has it in a signal. */
 function causeOf(error: unknown): unknown {
-  const detail = property(error, "detail");
-  const elsewhere = isError(detail) ? detail : property(error, "config", "signal", "reason");
-  return property(error, "cause") ?? elsewhere;
+  const held = CAUSE_NAMES.map((name) => property(error, name)).find(isError);
+  return property(error, "cause") ?? held ?? property(error, "config", "signal", "reason");
 }
 
 function membersOf(error: unknown): unknown[] {

@@ -12,6 +12,7 @@ import { className, property } from "../_base/json-values.js";
 import type { FailureKind } from "../_base/rows.js";
 import { before } from "../_base/text.js";
 import {
+  CLASS_ENDINGS,
   ERRNOS,
   ERROR_NAMES,
   GRPC_CODES,
@@ -60,6 +61,16 @@ export function diagnose(error: unknown): Diagnosis | undefined {
     }
   }
   return undefined;
+}
+
+/** What an unknown error's classes call it. Its text is left out, as it may hold anything. */
+export function guessByName(error: unknown): Diagnosis | undefined {
+  const endings = (name: string) => [...CLASS_ENDINGS].filter(([end]) => name.endsWith(end));
+  const kind = namesOf(error).flatMap((name) => endings(name.toLowerCase()))[0]?.[1];
+  if (!kind) return undefined;
+  const detail = className(error);
+  const message = `The tool failed with ${detail}. See its log.`;
+  return { kind, message, detail, effect: kind === "transient" ? "unknown" : undefined };
 }
 
 /** Whether an error is MCP's way to ask the client for a visit to a URL, or for a capability. */

@@ -8,7 +8,7 @@
 
 /** How long a response asks its caller to wait. */
 
-import { DELAY_PLACES, MILLISECOND_HEADERS, QUOTA_HEADERS } from "../_tables/failures.js";
+import { MILLISECOND_HEADERS, QUOTA_HEADERS, WAIT_KEYS } from "../_tables/failures.js";
 import type { Body } from "./bodies.js";
 
 /** Headers, with their names in lower case. */
@@ -37,7 +37,10 @@ function waits(fields: Fields, body: Body, now: number): number[] {
     after.split(",").reduce((most, each) => Math.max(most, numberOf(each.trim())), 0) * 1000,
     (dateOf(after) - now) * 1000,
     ...resets.map(([, reset]) => untilReset(numberOf(fields.get(reset)), now)),
-    ...body.stringsAt(DELAY_PLACES).map((delay) => numberOf(delay.replace(/s$/, "")) * 1000),
+    ...body.members().map(([name, item]) => {
+      const text = typeof item === "string" || typeof item === "number" ? String(item) : "";
+      return numberOf(text.replace(/s$/, "")) * (WAIT_KEYS.get(name) ?? NaN);
+    }),
   ];
 }
 

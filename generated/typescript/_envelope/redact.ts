@@ -21,7 +21,7 @@ import {
   same,
 } from "../_base/json-values.js";
 import type { Rule } from "../_base/rows.js";
-import { wordsOf } from "../_base/secret-names.js";
+import { type Secrecy, wordsOf } from "../_base/secret-names.js";
 import { lengthOf, loose } from "../_base/text.js";
 import { SENSITIVE } from "../_tables/contract.js";
 import {
@@ -109,8 +109,7 @@ export class Redactor {
     if (secrecy === "never" || (secrecy === "if_random" && isObject(item))) {
       return this.#hidden(item, rule);
     }
-    const isFound = leaves(item).some((each) => isSecret(each, secrecy));
-    return isFound ? this.#guess(item) : this.#hidden(item, rule);
+    return holdsSecret(item, secrecy) ? this.#guess(item) : this.#hidden(item, rule);
   }
 
   /** Hides what is taken for a secret. Of a structure, only some parts are secrets. */
@@ -123,6 +122,15 @@ export class Redactor {
     }
     return REDACTED;
   }
+}
+
+/** Whether what stands under a secret's name is one, and does not only describe one. */
+function holdsSecret(value: unknown, secrecy: Secrecy): boolean {
+  if (isArray(value)) return value.some((item) => holdsSecret(item, secrecy));
+  if (!isObject(value)) return leaves(value).some((each) => isSecret(each, secrecy));
+  return entries(value).some(([key, item]) =>
+    holdsSecret(item, names.describes(key) ? "if_random" : secrecy),
+  );
 }
 
 function followsSecretName(items: unknown[], before: unknown, item: unknown): boolean {

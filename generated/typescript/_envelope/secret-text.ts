@@ -128,7 +128,11 @@ function isNamedSecret(
 ): boolean {
   const [, option, name = "", ...joins] = named;
   const [, opening, text = ""] = value;
-  if (option) return isSecret(text, secrecy);
+  if (option) {
+    // A usage line has the option's own name for its value.
+    const placeholder = option.replace(/^-+/, "").toUpperCase().replaceAll("-", "_");
+    return text !== placeholder && isSecret(text, secrecy);
+  }
   const index = joins.findIndex(Boolean);
   const [kind, join = ""] = [JOIN_KINDS[index], joins[index]];
   if (kind === "pair") return isSecretInPair(name, text);

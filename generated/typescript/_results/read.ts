@@ -19,7 +19,7 @@ import { type Failure, amended, repair, withoutRetry } from "../_envelope/repair
 import { type Envelope, byRole, claims, typed, wire } from "../_envelope/roles.js";
 import { idempotence, isOpaque } from "../_envelope/tools.js";
 import { type Found, unwrap } from "../_envelope/unwrap.js";
-import { ROLES } from "../_tables/contract.js";
+import { ROLES, SUCCESS } from "../_tables/contract.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
 
 /** What a result is. `error` is a valid envelope where `kind` is "error", and else null. */
@@ -101,7 +101,10 @@ function isNothing(data: unknown): boolean {
   try {
     if (data instanceof Uint8Array) return data.length === 0;
     if (!isObject(data)) return isEmpty(data);
-    return Object.keys(data).length === 0 || stored(data, ROLES.empty) === true;
+    if (stored(data, ROLES.empty) !== true) return Object.keys(data).length === 0;
+    // A record may have such a key too, as a bin or a parking place does.
+    const isSuccess = Object.keys(data).every((key) => has(SUCCESS.properties, key));
+    return isSuccess || stored(data, ROLES.flag) === false;
   } catch {
     return false;
   }

@@ -167,42 +167,65 @@ export const HEADLINE_PLACES: readonly string[] = [
   "/title",
 ];
 
-export const DELAY_PLACES: readonly string[] = [
-  "/error/details/*/retrydelay",
-  "/details/*/retrydelay",
-];
-
-export const PROBLEM_LISTS: readonly string[] = [
-  "/errors",
+export const ERROR_PLACES: readonly string[] = [
+  "",
+  "/error",
   "/detail",
   "/details",
-  "/message",
-  "/errormessages",
-  "/invalidparams",
-  "/invalidparameters",
-  "/issues",
-  "/violations",
-  "/fielderrors",
-  "/validationerrors",
-  "/error",
-  "/error/errors",
+  "/parameters",
   "/error/details",
-  "/error/issues",
-  "/error/details/*/fieldviolations",
-  "/details/errors",
+  "/error/data",
+  "/errors/*/extensions",
+];
+
+/** Names, or the ends of names, of the members of an object in one of those places. */
+export const NOTE_KEYS: readonly string[] = [
+  "detail",
+  "details",
+  "description",
+  "errordescription",
+  "reason",
+  "hint",
+];
+
+export const SUBJECT_KEYS: readonly string[] = [
+  "param",
+  "parameter",
+  "field",
+  "target",
+];
+
+export const WAIT_KEYS: ReadonlyMap<string, number> = new Map(Object.entries<number>({
+  retryafterms: 1,
+  retryafter: 1000,
+  retryafterseconds: 1000,
+  retrydelay: 1000,
+}));
+
+export const PROBLEM_LISTS: readonly string[] = [
+  "error",
+  "errors",
+  "detail",
+  "details",
+  "message",
+  "errormessages",
+  "issues",
+  "violations",
+  "problems",
+  "causes",
+  "rootcause",
+  "invalidparams",
+  "invalidparameters",
+  "fieldlist",
 ];
 
 export const PROBLEM_MAPS: readonly string[] = [
-  "/errors",
-  "/message",
-  "/fielderrors",
-  "/validationerrors",
-  "/modelstate",
-  "/error/errors",
-  "/error/fields",
-  "/error/fielderrors",
-  "/details/errors",
-  "/details/fielderrors",
+  "errors",
+  "message",
+  "modelstate",
+  "fields",
+  "violations",
+  "details",
 ];
 
 /** Places within one problem. */
@@ -229,10 +252,13 @@ export const REASON_PLACES: readonly string[] = [
   "/message",
   "/msg",
   "/defaultmessage",
+  "/errormessage",
   "/detail",
   "/description",
   "/reason",
   "/issue",
+  "/constraints/*",
+  "/error",
   "/title",
   "/code",
 ];
@@ -244,6 +270,11 @@ export const ECHO_KEYS: readonly string[] = [
   "received",
   "rejectedvalue",
   "attemptedvalue",
+  "provided",
+  "given",
+  "actual",
+  "request",
+  "payload",
 ];
 
 /** Phrases of a 403 or 429 that mean a rate limit, with the least wait in milliseconds. */
@@ -384,6 +415,38 @@ export const ERRNOS: ReadonlyMap<string, FailureKind> = new Map(Object.entries<F
   EAI_NONAME: "other",
   EAI_NODATA: "other",
   ENOTFOUND: "other",
+}));
+
+/** The ends of other classes' names, in lower case. */
+export const CLASS_ENDINGS: ReadonlyMap<string, FailureKind> = new Map(Object.entries<FailureKind>({
+  timeout: "transient",
+  timeouterror: "transient",
+  timeoutexception: "transient",
+  timeoutexpired: "transient",
+  timedout: "transient",
+  connectionerror: "transient",
+  connectionfailure: "transient",
+  connectionclosed: "transient",
+  connectionclosederror: "transient",
+  ratelimiterror: "transient",
+  ratelimited: "transient",
+  ratelimitexceeded: "transient",
+  toomanyrequests: "transient",
+  serviceunavailable: "transient",
+  authenticationerror: "permission",
+  authenticationexception: "permission",
+  authenticationfailed: "permission",
+  authorizationerror: "permission",
+  permissionerror: "permission",
+  permissiondenied: "permission",
+  permissiondeniederror: "permission",
+  accessdenied: "permission",
+  accessdeniederror: "permission",
+  unauthorized: "permission",
+  unauthorizederror: "permission",
+  forbidden: "permission",
+  forbiddenerror: "permission",
+  duplicatekeyerror: "business",
 }));
 
 /** By an error's `code`, its `name` or the name of one of its classes. */

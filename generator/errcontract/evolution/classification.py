@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from errcontract.contract import Contract, Error, FailureKind, Match
 from errcontract.evolution.rules import Change
@@ -14,11 +15,32 @@ def classification_changes(
     old: Contract, new: Contract, sides: Sequence[Decisions]
 ) -> Iterator[Change]:
     """Failures that are sorted differently. `sides` decide for the old and the new contract."""
-    yield from _of_kinds(old, new, sides)
-    yield from _of_matches(old, new, sides)
+    guarded = _GuardedTools(old)
+    yield from _of_kinds(old, new, sides, guarded)
+    yield from _of_matches(old, new, sides, guarded)
 
 
-def _of_kinds(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Iterator[Change]:
+class _GuardedTools:
+    """Finds the tools that a guard may stop on a failure, without trying every tool."""
+
+    def __init__(self, contract: Contract) -> None:
+        self._tools: dict[str | None, list[str]] = {}
+        for guard in contract.guards:
+            if guard.tool:
+                self._tools.setdefault(guard.code or guard.category, []).append(guard.tool)
+
+    def within(self, scope: str | None, category: str, code: str | None) -> Iterator[str | None]:
+        """The scope itself, and then those tools within it."""
+        yield scope
+        if scope is None or scope.endswith("*"):
+            start = (scope or "").removesuffix("*")
+            for key in dict.fromkeys((code, category, None)):
+                yield from (tool for tool in self._tools.get(key, ()) if tool.startswith(start))
+
+
+def _of_kinds(
+    old: Contract, new: Contract, sides: Sequence[Decisions], guarded: _GuardedTools
+) -> Iterator[Change]:
     moves = [
         (f"a {kind} failure", old.category_of_kind[kind], category, kind)
         for kind, category in new.category_of_kind.items()
@@ -27,14 +49,14 @@ def _of_kinds(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Itera
     for what, before, after, kind in moves:
         if before == after:
             continue
-        outcomes = {
-            tool: (
+        outcomes = (
+            (
                 sides[0].for_failure(tool, before, retryable=kind == "transient"),
                 sides[1].for_failure(tool, after, retryable=kind == "transient"),
             )
-            for tool in _tools_to_try(old, None)
-        }
-        rule, why = _gravest(outcomes, None, is_meant=after not in old.categories)
+            for tool in guarded.within(None, before, None)
+        )
+        rule, why = _gravest(outcomes, is_meant=after not in old.categories)
         told = f"{what} gave {before}, and now gives {after}{why}"
         yield Change(rule, new.categories[after].at, told)
     if old.fallback_declared != new.fallback_declared and old.fallback == new.fallback:
@@ -42,7 +64,9 @@ def _of_kinds(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Itera
         yield Change("setting-changed", new.categories[new.fallback].at, f"{told} the fallback")
 
 
-def _of_matches(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Iterator[Change]:
+def _of_matches(
+    old: Contract, new: Contract, sides: Sequence[Decisions], guarded: _GuardedTools
+) -> Iterator[Change]:
     old_codes, new_codes = (
         {
             replace(match, keep_message=False): error
@@ -56,41 +80,32 @@ def _of_matches(old: Contract, new: Contract, sides: Sequence[Decisions]) -> Ite
         codes = [each.code if each else "no code" for each in (before, after)]
         if codes[0] == codes[1]:
             continue
-        outcomes = {
-            tool: (
+        category = before.category if before else old.category_of_kind[_built_in_kind(match)]
+        outcomes = (
+            (
                 _outcome(old, sides[0], tool, match, before),
                 _outcome(new, sides[1], tool, match, after),
             )
-            for tool in _tools_to_try(old, match.tool)
-        }
-        rule, why = _gravest(outcomes, match.tool, is_meant=not (before and after))
+            for tool in guarded.within(match.tool, category, before.code if before else None)
+        )
+        rule, why = _gravest(outcomes, is_meant=not (before and after))
         told = f"{matches.describe(match)} gave {codes[0]}, and now gives {codes[1]}{why}"
         yield Change(rule, (new_codes if after else old_codes)[match].at, told)
 
 
-def _tools_to_try(contract: Contract, scope: str | None) -> list[str | None]:
-    """The scope itself, and the guarded tools within it."""
-    if scope is not None and not scope.endswith("*"):
-        return [scope]
-    start = (scope or "").removesuffix("*")
-    guarded = (each.tool for each in contract.guards if each.tool and each.tool.startswith(start))
-    return [scope, *dict.fromkeys(guarded)]
-
-
-def _gravest(
-    outcomes: dict[str | None, tuple[Outcome, Outcome]], scope: str | None, *, is_meant: bool
-) -> tuple[str, str]:
-    """The rule for some tools' outcomes before and after, and the end of its message.
+def _gravest(outcomes: Iterator[tuple[Outcome, Outcome]], *, is_meant: bool) -> tuple[str, str]:
+    """The rule for the outcomes before and after, the scope's first, and the end of its message.
 
     Adding a category, or adding or removing a match, `is_meant` to change the action.
     """
-    first, second = (each.action for each in outcomes[scope])
+    of_scope = next(outcomes)
+    first, second = (each.action for each in of_scope)
     why = "" if first == second else f": {first}, now {second}"
     if why and second == "retry":
         return "newly-retried", why
     if why and not is_meant:
         return "recovery-changed", why
-    for before, after in outcomes.values():
+    for before, after in chain([of_scope], outcomes):
         if before.guard and not after.guard:
             return "guard-weakened", f", which the guard {before.guard} no longer stops"
     return "classification-changed", why

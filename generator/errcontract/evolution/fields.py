@@ -159,6 +159,9 @@ def _annotations(place: Place) -> Iterator[Change]:
     if place.old.default and place.new.default and not _is_same_default(place):
         before, after = (json.dumps(each.default[0]) for each in (place.old, place.new))
         yield place.change("default-changed", f"had the default {before}, and now has {after}")
+    if place.old.default not in ((), (None,)) and not place.new.default:
+        before = json.dumps(place.old.default[0])
+        yield place.change("default-changed", f"had the default {before}, and now has none")
     if new.deprecated and not old.deprecated:
         yield place.change("deprecated", "is now deprecated")
     if _words(old) != _words(new) or (old.deprecated and not new.deprecated):

@@ -175,7 +175,7 @@ def _canonical(schema: Json) -> Json:
     """A schema without its wording, and in one order wherever order has no meaning."""
     if not isinstance(schema, dict):
         return schema
-    rules = {key: schema[key] for key in sorted(schema) if key in _RULES or key == "$defs"}
+    rules = {key: schema[key] for key in sorted(schema.keys() & {*_RULES, "$defs", "default"})}
     rules = subschemas.map_children(rules, _canonical)
     rules |= {"type": _types(rules)} if "type" in rules else {}
     for key in rules.keys() & {"type", "enum", "required", "allOf", "anyOf", "oneOf"}:

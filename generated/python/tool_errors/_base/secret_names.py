@@ -57,6 +57,10 @@ class SecretNames:
         """Whether a name alone is enough to have ordinary text under it redacted."""
         return self.secrecy(name) in ("always", "usually")
 
+    def describes(self, name: str) -> bool:
+        """Whether a name is that of a fact about a secret, such as its type or its length."""
+        return self._known.get(["", *words_of(name)][-1]) == "never"
+
     def _secrecy(self, name: str, word_before: str = "") -> Secrecy:
         """In prose, the word before may settle it: "API key", "page token"."""
         if phrase := self._known.get(f"{word_before} {name}".lower()):

@@ -17,6 +17,7 @@ from .._tables import failures as known
 _MAX_XML = 10_000
 _MAX_DEPTH = 8
 _MAX_ITEMS = 200
+_PROBLEM_LISTS, _PROBLEM_MAPS = tuple(known.PROBLEM_LISTS), tuple(known.PROBLEM_MAPS)
 
 
 class Body:
@@ -36,6 +37,12 @@ class Body:
         """The texts in some places."""
         return [each for each in self.at(places) if isinstance(each, str) and each]
 
+    def members(self) -> list[tuple[str, Any]]:
+        """The members of the objects that tell of the failure, by names in their loose form."""
+        lists = (each if isinstance(each, list) else [each] for each in self.at(known.ERROR_PLACES))
+        objects = (each for items in lists for each in items if isinstance(each, dict))
+        return [(loose(key), item) for each in objects for key, item in each.items()]
+
     def headline(self) -> str:
         """The sentence that sums the failure up, or else all of the text."""
         return next(iter(self.strings_at(known.HEADLINE_PLACES)), self.text)
@@ -43,20 +50,41 @@ class Body:
     def explanation(self) -> str:
         """The headline, then each field with what is wrong with it. Echoed input is left out."""
         headline = next(iter(self.strings_at(known.HEADLINE_PLACES)), "")
-        problems = list(dict.fromkeys(self._problems()))
+        problems = list(self._problems())
+        if problems and not headline:
+            problems += self._other_lists()
+        if problems or headline:
+            problems += self._additions(" ".join([headline, *problems]), bool(problems))
+        problems = list(dict.fromkeys(problems))
         listed = "; ".join(problems)
         if problems and not any(each.endswith(headline) for each in problems):
             return f"{headline} ({listed})"
         return listed or headline or self.text
 
     def _problems(self) -> Iterator[str]:
-        for each in (self._abridged, *self.at(known.PROBLEM_LISTS)):
-            if isinstance(each, list):
-                yield from _listed("", each)
-        for each in self.at(known.PROBLEM_MAPS):
-            if isinstance(each, dict):
-                for field, said in each.items():
-                    yield from _of_field(field, said)
+        if isinstance(self._abridged, list):
+            yield from _listed("", self._abridged)
+        for name, item in self.members():
+            if isinstance(item, list) and name.endswith(_PROBLEM_LISTS):
+                yield from _listed("", item)
+            elif isinstance(item, dict) and name.endswith(_PROBLEM_MAPS):
+                for field, said in item.items():
+                    if name != "details" or _is_field(field):
+                        yield from _of_field(field, said)
+
+    def _other_lists(self) -> Iterator[str]:
+        """A body with no headline may itself be a map by field, with a field named `message`."""
+        for key, item in self._abridged.items() if isinstance(self._abridged, dict) else ():
+            if isinstance(item, list) and _is_field(key):
+                yield from _listed(key, [each for each in item if isinstance(each, str)])
+
+    def _additions(self, said: str, names_fields: bool) -> Iterator[str]:
+        """The further sentences in a body, and the field that its headline is about."""
+        for name, item in self.members():
+            is_note = name in known.NOTE_KEYS and isinstance(item, str) and " " in item
+            is_subject = name in known.SUBJECT_KEYS and isinstance(item, str) and not names_fields
+            if (is_note or is_subject) and item not in said:
+                yield item if is_note else f"{name}: {item}"
 
 
 def _parsed(text: str) -> Any:
@@ -78,6 +106,12 @@ def _abridged(value: Any, depth: int) -> Any:
         return [_abridged(each, depth + 1) for each in value[:_MAX_ITEMS]] + rest
     kept = {key: _abridged(each, depth + 1) for key, each in islice(value.items(), _MAX_ITEMS)}
     return kept | {"": rest} if rest else kept
+
+
+def _is_field(key: str) -> bool:
+    """Whether a member may be named for a field, and is no echo or collection of problems."""
+    name = loose(key)
+    return name not in known.ECHO_KEYS and not name.endswith(_PROBLEM_LISTS + _PROBLEM_MAPS)
 
 
 def _of_field(field: str, said: Any) -> Iterator[str]:

@@ -16,13 +16,14 @@ from .._envelope.repair import amended, caution, repair
 from .._envelope.roles import Envelope, by_role
 from .._envelope.tools import idempotence
 from .diagnosis import Diagnosis, envelope_of
-from .libraries import class_names, diagnose, diagnosed, text_of
+from .libraries import class_names, diagnose, diagnosed, guess_by_name, text_of
 from .lost_answers import answer_was_lost
 from .matches import Clue, best_fit
 
 _MAX_CAUSES = 50
 # Libraries call these a failed connection too, though the cause knows better.
 _DECISIVE = frozenset({"ssl.SSLError", "socket.gaierror"})
+_CAUSE_NAMES = ("reason", "cause", "inner_exception", "original_exception", "orig")
 _WRAPPERS = frozenset({"urllib.URLError", "urllib3.HTTPError", "requests.RequestException"})
 
 
@@ -112,7 +113,8 @@ def _through_causes(
             found = [_through_causes(each, tool, idempotent, seen, withheld) for each in members]
             return _gravest(found, tool)
     withheld.append(exception)
-    return envelope_of(unknown, None)
+    guesses = filter(None, (guess_by_name(link.error) for link in chain))
+    return envelope_of(next(guesses, unknown), None, idempotent)
 
 
 def _best_diagnosis(chain: list[_Link]) -> Diagnosis | None:
@@ -141,10 +143,9 @@ def _chain(error: BaseException, seen: set[int]) -> Iterator[_Link]:
         yield _Link(error, diagnosis)
         # What was being handled when user code broke is no cause. Libraries do wrap that way.
         in_library = in_library or diagnosis is not None or bool(_WRAPPERS & {*class_names(error)})
-        wrapped = (vars(error).get("reason"), *error.args, error.__context__) if in_library else ()
-        cause = next(
-            (each for each in (error.__cause__, *wrapped) if isinstance(each, Exception)), None
-        )
+        held = (error.__cause__, *map(vars(error).get, _CAUSE_NAMES), *error.args)
+        causes = (*held, error.__context__) if in_library else held
+        cause = next((each for each in causes if isinstance(each, Exception)), None)
         if cause is None:
             return
         error = cause

@@ -40,6 +40,18 @@ def diagnose(error: BaseException) -> Diagnosis | None:
     return None
 
 
+def guess_by_name(error: BaseException) -> Diagnosis | None:
+    """What an unknown exception's classes call it. Its text may hold anything, so is left out."""
+    own = type(error).__name__
+    for name in class_names(error):
+        for ending, kind in known.CLASS_ENDINGS.items():
+            if name.lower().endswith(ending):
+                effect = "unknown" if kind == "transient" else None
+                message = f"The tool failed with {own}. See its log."
+                return Diagnosis(kind, message, own, effect=effect)
+    return None
+
+
 def text_of(error: BaseException) -> str:
     """What an exception says, or nothing if saying it raises."""
     try:

@@ -18,7 +18,7 @@ _HEADER_NAMES = ("headers", "http_headers", "response_headers")
 _SIGNS_OF_HTTP = (*_HEADER_NAMES, "response", "body", "url", "uri")
 _BODY_NAMES = (
     *("_content", "_body", "body", "http_body", "json_body", "response_body", "content", "data"),
-    *("detail", "details", "text", "message", "msg"),
+    *("info", "detail", "details", "text", "message", "msg"),
 )
 
 
@@ -36,18 +36,25 @@ def response_in(error: Any, names: list[str]) -> Response:
         return Response(error.code, error.headers, Body(_read_and_put_back(error)))
     if "botocore.ClientError" in names:
         meta = error.response.get("ResponseMetadata", {})
-        body = Body({"Error": error.response.get("Error")})
+        body = Body({key: item for key, item in error.response.items() if item is not meta})
         return Response(meta.get("HTTPStatusCode"), meta.get("HTTPHeaders"), body)
     inner = attribute(error, "response", "resp")
-    headers = _headers(inner) or _headers(error)
+    headers = _headers(inner) or _headers(error) or attribute(attribute(error, "meta"), "headers")
     status = _status(inner) or _status(error)
     if status is None and (headers is not None or hasattr(error, "response")):
         status = _number(error, "status", "code")
     # Of a response, only what is already in memory: reading its body now could block for ever.
     in_memory = getattr(inner, "__dict__", {})
     held = chain(map(in_memory.get, _BODY_NAMES), (attribute(error, n) for n in _BODY_NAMES))
-    bodies = (each for each in held if isinstance(each, str | bytes | dict | list) and each)
-    return Response(status, headers, Body(next(bodies, None)))
+    if isinstance(errors := attribute(error, "errors"), list) and hasattr(error, "data"):
+        held = chain([errors and {"errors": errors}], held)  # The two members of a GraphQL answer.
+    return Response(status, headers, Body(next(filter(_is_body, held), None)))
+
+
+def _is_body(value: object) -> bool:
+    """Generated clients parse an error's body into a model."""
+    is_data = isinstance(value, str | bytes | dict | list) and len(value) > 0
+    return is_data or hasattr(type(value), "model_dump")
 
 
 def _status(source: object) -> int | None:

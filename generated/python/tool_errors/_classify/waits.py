@@ -42,8 +42,9 @@ def _waits(headers: dict[str, str], body: Body, now: float) -> Iterator[float | 
         at = _number(headers.get(reset, ""), 1)
         if headers.get(remaining) == "0" and at is not None:
             yield _until_reset(at, now)
-    for delay in body.strings_at(known.DELAY_PLACES):
-        yield _number(delay.removesuffix("s"), 1000)
+    for name, item in body.members():
+        if name in known.WAIT_KEYS and type(item) in (str, int, float):
+            yield _number(str(item).removesuffix("s"), known.WAIT_KEYS[name])
 
 
 def _until_reset(at: float, now: float) -> float:

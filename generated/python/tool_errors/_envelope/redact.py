@@ -11,7 +11,7 @@ from typing import Any
 from .._base.checks import checker
 from .._base.json_values import as_text, loose
 from .._base.rows import Rule
-from .._base.secret_names import words_of
+from .._base.secret_names import Secrecy, words_of
 from .._tables.contract import SENSITIVE
 from .secret_text import (
     REDACTED,
@@ -101,7 +101,7 @@ class Redactor:
         secrecy = names.secrecy(_name_of(key, record))
         if secrecy == "never" or (secrecy == "if_random" and isinstance(item, dict)):
             return self._hidden(item, rule)
-        if any(is_secret(each, secrecy) for each in _leaves(item)):
+        if _holds_secret(item, secrecy):
             return self._guess(item)
         return self._hidden(item, rule)
 
@@ -113,6 +113,18 @@ class Redactor:
             self._hidden(value, {})
             self._guessed += filter(is_random, _leaves(value))
         return REDACTED
+
+
+def _holds_secret(value: Any, secrecy: Secrecy) -> bool:
+    """Whether what stands under a secret's name is one, and does not only describe one."""
+    if isinstance(value, dict):
+        return any(
+            _holds_secret(item, "if_random" if names.describes(key) else secrecy)
+            for key, item in value.items()
+        )
+    if isinstance(value, list):
+        return any(_holds_secret(item, secrecy) for item in value)
+    return any(is_secret(each, secrecy) for each in _leaves(value))
 
 
 def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:

@@ -114,8 +114,8 @@ def _is_named_secret(
 ) -> bool:
     option, name, *joins = named.groups("")
     text = value[2]
-    if option:
-        return is_secret(text, secrecy)
+    if option:  # A usage line has the option's own name for its value.
+        return text != option.lstrip("-").upper().replace("-", "_") and is_secret(text, secrecy)
     kind, join = next(each for each in zip(_JOIN_KINDS, joins, strict=True) if each[1])
     if kind == "pair":
         return is_secret_in_pair(name, text)

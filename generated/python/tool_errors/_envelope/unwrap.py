@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from .._base.json_values import as_text, loose, to_json
 from .._base.parse import json_or_text, leading_members
-from .._tables.contract import ROLES
+from .._tables.contract import ROLES, SUCCESS
 from .marks import fields_of, is_envelope, is_flagged, is_long_data
 from .roles import ROLE_OF, respelled, wire
 from .wrappers import HOLDING_KEYS, MAX_BLOCKS, Opened, are_blocks, content_of, is_media, opened
@@ -22,6 +22,7 @@ _MAX_LAYERS = 12
 _SPACE = "\ufeff \t\r\n"
 _MAY_BE_JSON = re.compile(rf'[{_SPACE}]{{0,200}}(?:[{{\["]|Error (?:executing|calling) tool )')
 _SDK_PREFIX = r"Error (?:executing|calling) tool [^\n{]{1,200}: (?=\{)"
+_SUCCESS_KEYS = frozenset(SUCCESS.get("properties", ()))
 _TELLING_KEYS = frozenset(
     [loose(ROLES[role]) for role in ("flag", "category", "code") if role in ROLES]
     + ["iserror", "error", *HOLDING_KEYS]
@@ -89,7 +90,8 @@ def is_empty(data: object) -> bool:
     """Whether data is marked as empty, or is nothing, or is text or a collection of nothing."""
     with suppress(Exception):  # What cannot be inspected is data.
         if isinstance(data, dict) and "empty" in ROLES and data.get(ROLES["empty"]) is True:
-            return True
+            # A record may have such a key too, as a bin or a parking place does.
+            return data.get(ROLES.get("flag")) is False or data.keys() <= _SUCCESS_KEYS
         if isinstance(data, str | bytes | list | tuple | set | dict | MappingProxyType):
             return not data
     return data is None

@@ -159,40 +159,47 @@ HEADLINE_PLACES: list[str] = [
     "/title",
 ]
 
-DELAY_PLACES: list[str] = ["/error/details/*/retrydelay", "/details/*/retrydelay"]
-
-PROBLEM_LISTS: list[str] = [
-    "/errors",
+ERROR_PLACES: list[str] = [
+    "",
+    "/error",
     "/detail",
     "/details",
-    "/message",
-    "/errormessages",
-    "/invalidparams",
-    "/invalidparameters",
-    "/issues",
-    "/violations",
-    "/fielderrors",
-    "/validationerrors",
-    "/error",
-    "/error/errors",
+    "/parameters",
     "/error/details",
-    "/error/issues",
-    "/error/details/*/fieldviolations",
-    "/details/errors",
+    "/error/data",
+    "/errors/*/extensions",
 ]
 
-PROBLEM_MAPS: list[str] = [
-    "/errors",
-    "/message",
-    "/fielderrors",
-    "/validationerrors",
-    "/modelstate",
-    "/error/errors",
-    "/error/fields",
-    "/error/fielderrors",
-    "/details/errors",
-    "/details/fielderrors",
+# Names, or the ends of names, of the members of an object in one of those places.
+NOTE_KEYS: list[str] = ["detail", "details", "description", "errordescription", "reason", "hint"]
+
+SUBJECT_KEYS: list[str] = ["param", "parameter", "field", "target"]
+
+WAIT_KEYS: dict[str, int] = {
+    "retryafterms": 1,
+    "retryafter": 1000,
+    "retryafterseconds": 1000,
+    "retrydelay": 1000,
+}
+
+PROBLEM_LISTS: list[str] = [
+    "error",
+    "errors",
+    "detail",
+    "details",
+    "message",
+    "errormessages",
+    "issues",
+    "violations",
+    "problems",
+    "causes",
+    "rootcause",
+    "invalidparams",
+    "invalidparameters",
+    "fieldlist",
 ]
+
+PROBLEM_MAPS: list[str] = ["errors", "message", "modelstate", "fields", "violations", "details"]
 
 # Places within one problem.
 FIELD_PLACES: list[str] = [
@@ -218,16 +225,30 @@ REASON_PLACES: list[str] = [
     "/message",
     "/msg",
     "/defaultmessage",
+    "/errormessage",
     "/detail",
     "/description",
     "/reason",
     "/issue",
+    "/constraints/*",
+    "/error",
     "/title",
     "/code",
 ]
 
 # Names under which a problem repeats the caller's input.
-ECHO_KEYS: list[str] = ["input", "value", "received", "rejectedvalue", "attemptedvalue"]
+ECHO_KEYS: list[str] = [
+    "input",
+    "value",
+    "received",
+    "rejectedvalue",
+    "attemptedvalue",
+    "provided",
+    "given",
+    "actual",
+    "request",
+    "payload",
+]
 
 RATE_LIMIT_PHRASES: dict[str, int] = {"secondary rate limit": 60000, "abuse detection": 60000}
 
@@ -431,6 +452,38 @@ EXCEPTIONS: dict[str, FailureKind] = {
     "aiohttp.ClientSSLError": "other",
     "botocore.SSLError": "other",
     "aiohttp.ClientResponseError": "other",
+}
+
+# The ends of other classes' names, in lower case.
+CLASS_ENDINGS: dict[str, FailureKind] = {
+    "timeout": "transient",
+    "timeouterror": "transient",
+    "timeoutexception": "transient",
+    "timeoutexpired": "transient",
+    "timedout": "transient",
+    "connectionerror": "transient",
+    "connectionfailure": "transient",
+    "connectionclosed": "transient",
+    "connectionclosederror": "transient",
+    "ratelimiterror": "transient",
+    "ratelimited": "transient",
+    "ratelimitexceeded": "transient",
+    "toomanyrequests": "transient",
+    "serviceunavailable": "transient",
+    "authenticationerror": "permission",
+    "authenticationexception": "permission",
+    "authenticationfailed": "permission",
+    "authorizationerror": "permission",
+    "permissionerror": "permission",
+    "permissiondenied": "permission",
+    "permissiondeniederror": "permission",
+    "accessdenied": "permission",
+    "accessdeniederror": "permission",
+    "unauthorized": "permission",
+    "unauthorizederror": "permission",
+    "forbidden": "permission",
+    "forbiddenerror": "permission",
+    "duplicatekeyerror": "business",
 }
 
 PACKAGE_ALIASES: dict[str, str] = {

@@ -73,6 +73,21 @@ WRAPPERS: dict[str, Wrapper] = {
         "needs": {"type": "=function_call_output", "output": "any"},
         "may_have": None,
     },
+    "an OpenAI item for a custom tool": {
+        "holds": "output",
+        "needs": {"type": "=custom_tool_call_output", "output": "any"},
+        "may_have": None,
+    },
+    "OpenAI's failed call to an MCP server": {
+        "holds": "error",
+        "needs": {"type": "=mcp_call", "serverlabel": "string", "error": "given"},
+        "may_have": None,
+    },
+    "OpenAI's call to an MCP server": {
+        "holds": "output",
+        "needs": {"type": "=mcp_call", "serverlabel": "string", "output": "given"},
+        "may_have": None,
+    },
     "a tool message of OpenAI or LangChain": {
         "holds": "content",
         "needs": {"toolcallid": "string", "content": "any"},

@@ -36,6 +36,8 @@ VOCABULARY: Vocabulary = {
         "jsessionid",
         "phpsessid",
         "storepass",
+        "csrf",
+        "xsrf",
         "api key",
         "access key",
         "secret key",
@@ -163,6 +165,9 @@ VOCABULARY: Vocabulary = {
         "gitlab pat",
         "azure pat",
         "devops pat",
+        "connect sid",
+        "key material",
+        "private pem",
         "card number",
         "code verifier",
         "client assertion",
@@ -180,6 +185,13 @@ VOCABULARY: Vocabulary = {
         "pat",
         "sas",
         "assertion",
+        "device code",
+        "authorization code",
+        "reset code",
+        "invite code",
+        "activation code",
+        "existing secret",
+        "pull secret",
         "secret id",
     ],
     "never": [
@@ -224,6 +236,7 @@ VOCABULARY: Vocabulary = {
         "quote token",
         "native token",
         "cancellation token",
+        "progress token",
         "from token",
         "to token",
         "idempotency key",
@@ -329,6 +342,10 @@ VOCABULARY: Vocabulary = {
         "time",
         "date",
         "expiry",
+        "title",
+        "label",
+        "description",
+        "format",
     ],
     "fillers": [
         "value",
@@ -448,7 +465,7 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         "clues": ["key=", "sig=", "signature=", "auth=", "appid=", "hmac="],
     },
     "a one-time code in a URL's query": {
-        "pattern": '([?&](?:code|ticket)=)((?=[^&#\\\\"\'<>` \\t-\\r]{0,64}\\d)[^&#\\\\"\'<>` \\t-\\r]{6,})',
+        "pattern": '([?&](?:code|ticket)=)((?![a-z]{3,20}\\d{1,4}(?![\\w-]))(?=[^&#\\\\"\'<>` \\t-\\r]{0,64}\\d)[^&#\\\\"\'<>` \\t-\\r]{6,})',
         "exact_case": False,
         "secrecy": "always",
         "clues": ["code=", "ticket="],
@@ -458,6 +475,12 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         "exact_case": False,
         "secrecy": "always",
         "clues": ["%3d"],
+    },
+    "a bot's number and token": {
+        "pattern": "((?<!\\d))(\\d{6,12}:AA[\\w-]{30,})",
+        "exact_case": True,
+        "secrecy": "always",
+        "clues": [":aa"],
     },
     "the address of a webhook or a bot": {
         "pattern": "(hooks\\.slack\\.com/\\w{1,16}/|/api/webhooks/\\d{1,24}/|/bot\\d{1,16}:)([\\w/-]{16,})",
@@ -520,7 +543,7 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         "clues": ["password", "identified"],
     },
     "a token whose prefix leaves no doubt": {
-        "pattern": "((?<![\\w-]))((?:sk-ant-|sk-proj-|sk-svcacct-|sk-or-|sk_live_|sk_test_|rk_live_|rk_test_|whsec_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|glrt-|gldt-|xoxa-|xoxb-|xoxc-|xoxe-|xoxp-|xoxr-|xoxs-|xapp-|AIza|ya29\\.|GOCSPX-|pypi-AgE|shpat_|shpss_|shpca_|dop_v1_|doo_v1_|lin_api_|dckr_pat_|sq0atp-|sq0csp-|AGE-SECRET-KEY-|ATATT3|sntrys_|sntryu_|glsa_|tskey-|xkeysib-|sb_secret_)[\\w.-]{11,}[\\w=-])",
+        "pattern": "((?<![\\w-]))((?:sk-ant-|sk-proj-|sk-svcacct-|sk-or-|sk_live_|sk_test_|rk_live_|rk_test_|whsec_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|glrt-|gldt-|xoxa-|xoxb-|xoxc-|xoxe-|xoxp-|xoxr-|xoxs-|xapp-|AIza|ya29\\.|GOCSPX-|pypi-AgE|shpat_|shpss_|shpca_|dop_v1_|doo_v1_|lin_api_|dckr_pat_|sq0atp-|sq0csp-|AGE-SECRET-KEY-|ATATT3|sntrys_|sntryu_|glsa_|tskey-|xkeysib-|sb_secret_)[\\w.=-]{11,}[\\w=-])",
         "exact_case": True,
         "secrecy": "always",
         "clues": [
@@ -619,29 +642,32 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
 }
 
 # A name in text, as group 1.
-NAME: str = "(?<![\\w.%-])([\\w.%-]{2,80})"
+NAME: str = "(?<![\\w.%-])(?!PASS: |(?<=\\d:)secret:)([\\w.%-]{2,80})"
 
 # An option of a command line, as group 1, and the space before its value.
-OPTION: str = "(?<![\\w.%-])(--?[A-Za-z][\\w.-]{1,80}) (?=[^ -])"
+OPTION: str = "(?<![\\w.%-])(--?[A-Za-z][\\w.-]{1,80})[ \\t](?=[^ -])"
 
 # The ways to join a name to a value in text. The first that fits is taken.
 JOINS: dict[str, str] = {
-    "setting": '(?:\\\\{0,3}["\']\\]?)?[ \\t]{0,4}(?:=>|:=|=(?!=)|:(?![:/]))[ \\t]{0,4}',
-    "record": '\\\\{0,3}["\'],?[ \\t]{0,4}(?:\\\\{0,3}["\'])?[Vv]alue(?:\\\\{0,3}["\'])?[ \\t]{0,4}[:=][ \\t]{0,4}',
-    "pair": '\\\\{0,3}["\'],[ \\t]{0,4}(?=b?\\\\{0,3}["\'])',
+    "a typed variable": ": ?(?:str|string|String)[ \\t]{0,4}=[ \\t]{0,4}",
+    "setting": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);)?\\]?[ \\t]{0,4}(?:=>|:=|=(?!=)|:(?![:/\\r\\n]| [|>]-?\\r?\\n))[ \\t]{0,4}',
+    "record": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);),?[ \\t]{0,4}(?:(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);))?[Vv]alue(?:(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);))?[ \\t]{0,4}[:=][ \\t]{0,4}',
+    "pair": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);),[ \\t]{0,4}(?=b?(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);))',
     "a database's report": "\\)=\\(",
     "a validator's report": "\\n  [^\\n]{0,200}?input_value=",
-    "element": ">(?=[^<\\r\\n]{1,4096}</)",
-    "prose": ' (?:is |was )?(?=["\'`]|[^ ]{0,64}\\d|[^ ]{12})',
+    "element": '(?: [\\w:]{1,32}="[^"<>]{0,200}"){0,4}>(?=[^<\\r\\n]{1,4096}</)',
+    "a part of a form": '"\\r\\n\\r\\n',
+    "prose": '(?: (?:is |was )?(?:(?:provided|given|supplied|received|used|invalid):? )?|\\((?=["\'])|:(?: [|>]-?)?\\r?\\n {1,16})(?=["\'`]|[^ ]{0,64}\\d|[^ ]{12})',
 }
 
 # The ways to write a value in text. Group 1 opens it, and group 2 is the value.
 VALUES: dict[str, str] = {
     "in double quotes, escaped": '(b?\\\\{1,3}")([^"\\\\\\r\\n]*)',
-    "in double quotes": '(b?")([^"\\\\\\r\\n]*(?:\\\\.[^"\\\\\\r\\n]*)*)',
-    "in single quotes": "(b?\\\\?')([^'\\\\\\r\\n]*(?:\\\\[^'][^'\\\\\\r\\n]*)*)",
+    "in double quotes": '([bf]?")([^"\\\\\\r\\n]*(?:\\\\.[^"\\\\\\r\\n]*)*)',
+    "in single quotes": "([bf]?\\\\?')([^'\\\\\\r\\n]*(?:\\\\[^'][^'\\\\\\r\\n]*)*)",
+    "in HTML's quotes": "(&(?:quot|#34|#39|#x27);)([^&\\r\\n]*)",
     "in backticks": "(`)([^`\\r\\n]*)",
-    "strings in brackets": '(\\w{0,20}[\\[{(][ \\t]{0,4}(?=\\\\{0,3}["\']))([^\\]})\\r\\n]{1,4096})',
+    "strings in brackets": '(\\w{0,20}[\\[{(][ \\t]{0,4}(?=(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);)))([^\\]})\\r\\n]{1,4096})',
     "in braces, as ODBC has it": '(\\{)([^{}:"\'\\r\\n]{1,256})(?=\\};)',
     "to the end of a setting or an element": '()([\\w!#-%*+./?@^~-][^;=<>&"\'\\r\\n,]{0,64})(?=;\\w[\\w ]{0,32}=|</)',
     "bare": '()((?![\\[{(])[^&;\\\\"\'<>` \\t-\\r]*[^&;,.:)\\]}\\\\"\'<>` \\t-\\r])',
@@ -651,7 +677,7 @@ VALUES: dict[str, str] = {
 RANDOM: str = "(?<![A-Za-z0-9])(?=[A-Za-z]{0,64}\\d)(?=\\d{0,64}[A-Za-z])[A-Za-z0-9]{16}|(?<![A-Za-z0-9])(?=[A-Za-z]{0,16}\\d{1,16}[A-Za-z]{1,16}\\d)[A-Za-z0-9]{10}|(?:[a-z]{1,2}[A-Z]{1,3}){4}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 # All of what is said in place of a secret, in any case: "missing", "must be longer", "<token>".
-REMARK: str = "(?:true|false|null|none|nil|undefined|yes|no|on|off|n/a|empty|blank|unset|missing|required|optional|invalid|valid|expired|revoked|incorrect|wrong|unknown|malformed|declined|denied|rejected|refused|approved|granted|pending|failed|ok|enabled|disabled|hidden|masked|redacted|string|str|digest|oauth|oauth2|include|omit|default|and|or|to|for|in|with|basic|bearer|token|apikey|api-key|key|bot|negotiate|ntlm|ssws)[.,;]?|(?:(?:is|was|are|has|does|did|must|should|cannot|can't|may|not|too|field|flag|option|argument|value|expected|requires|required|missing|invalid|expired|incorrect|unknown|declined|denied|ensure|please|input|string)|[a-z ]{1,32} (?:must|should|cannot)|this field)(?: [a-z0-9 ,.'()-]{1,200})?|<[\\w -]{1,64}>|\\$\\{\\w{1,64}\\}|\\{\\{ ?[\\w.]{1,64} ?\\}\\}|your[_-][a-z_-]{1,32}|\\[redacted\\]?|[*.… ]*|\\$\\d{1,2}|:[a-z_]{1,32}|%s|%\\(\\w{1,32}\\)?s?|(?:optional|list|annotated)\\[[\\w\\[]{0,32}"
+REMARK: str = "(?:true|false|null|none|nil|undefined|yes|no|on|off|n/a|empty|blank|unset|missing|required|optional|invalid|valid|expired|revoked|incorrect|wrong|unknown|malformed|declined|denied|rejected|refused|approved|granted|pending|failed|ok|enabled|disabled|hidden|masked|redacted|string|str|read|write|same-origin|digest|oauth|oauth2|include|omit|default|and|or|to|for|in|with|basic|bearer|token|apikey|api-key|key|bot|negotiate|ntlm|ssws)[.,;]?|(?:(?:is|was|are|has|does|did|must|should|cannot|can't|may|not|too|field|flag|option|argument|value|expected|requires|required|missing|invalid|expired|incorrect|unknown|declined|denied|ensure|please|input|string)|[a-z ]{1,32} (?:must|should|cannot)|this field)(?: [a-z0-9 ,.'()-]{1,200})?|<[\\w -]{1,64}>|your[_-][a-z_-]{1,32}|\\[redacted\\]?|\\$\\{\\w{1,64}\\}|\\$\\([a-z]{1,32}|\\$[a-z]{1,32}(?:_[a-z]{1,32}){1,6}|\\$?\\{\\{ ?[\\w.]{1,64} ?\\}\\}|(?:bearer |token )?\\{[a-z_.]{1,64}\\}|[*.… ]*|[\\w-]{0,10}(?:\\*{3}[* ]{0,200}|\\.{3}|…)\\w{0,4}|[a-z]{1,32}(?:[._][a-z]{1,32}){1,6}[(\\[][a-z_.]{0,64}|[a-z]{1,32}\\(|(?:self|this|process|settings|config|args)\\.[a-z_.]{1,64}|\\$\\d{1,2}|:[a-z_]{1,32}|%s|%\\(\\w{1,32}\\)?s?|(?:optional|list|annotated)\\[[\\w\\[]{0,32}"
 
 # All of a file's path.
 PATH: str = "(?:~|\\.{1,2})?(?:/[\\w.@ -]{1,128}){1,32}/?|[A-Za-z]:\\\\[\\w.\\\\ -]{1,256}"
