@@ -10,6 +10,7 @@ import errcontract
 UNITS = ["a", "aB", "://a:", "password=", "token: ", '"token":"', 'token=["', "my_key='a", "sk-"]
 UNITS += ["eyJaaaaaaaa", "mysql ", "authorization: a ", "<token>", "-----BEGIN PRIVATE KEY-----\n-"]
 UNITS += ["token=&quot;", 'token a="b"', "token:\n ", "123456:AA", "token=a.b", "token=***"]
+UNITS += ["echo a ", " -u a ", "login(", "value '", "\nA_PASS=", "token    ", "zip ", "token\n  "]
 SMALL, LARGE = 50_000, 500_000
 
 

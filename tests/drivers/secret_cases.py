@@ -13,6 +13,7 @@ _ALPHABETS = {
     "U": string.ascii_uppercase + "234567",
     "d": string.digits,
 }
+_PEM_LINE = re.compile("-----[A-Z ]+-----")
 _BASE = {"isError": True, "errorCategory": "other", "isRetryable": False, "message": "It failed"}
 
 
@@ -23,7 +24,8 @@ class Case:
         self.secret, self.written = row["secret"], json.dumps(row["value"], ensure_ascii=False)
         self.still_wrong = row.get("still_wrong", False)
         text = re.sub(r"<([hUd]?)(\d+)>", self._filler, self.written)
-        self.hidden = re.findall("«(.*?)»", text)
+        self.hidden = [_PEM_LINE.sub("", each) for each in re.findall("«(.*?)»", text)]
+        self.harmless = re.sub("«.*?»", " ", text)
         self.value = json.loads(re.sub("[«»]", "", text))
         self.envelope = _BASE | {"partial_results": [self.value]}
 
@@ -37,8 +39,8 @@ class Case:
         if not self.secret:
             return sent == self.value
         pieces = (each[at : at + 6] for each in self.hidden for at in range(max(len(each) - 5, 1)))
-        return not any(piece in json.dumps(sent) for piece in pieces)
+        sent = json.dumps(sent, ensure_ascii=False)
+        return not any(piece in sent and piece not in self.harmless for piece in pieces)
 
 
-FIRST, SECOND = (list(map(Case, rows(f"secrets{end}.jsonl"))) for end in ("", "-second"))
-CASES = FIRST + SECOND
+CASES = list(map(Case, rows("secrets.jsonl")))

@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from drivers.secret_cases import CASES, FIRST, SECOND, Case
+from drivers.secret_cases import CASES, Case
+from support import ROOT
 
 FAILURE = {"isError": True, "errorCategory": "validation", "isRetryable": False, "message": "No"}
 RANDOM = "q7Xk2Lm9Pz4Rt8Vw"
@@ -29,9 +30,10 @@ def test_the_labelled_secrets_and_look_alikes(send):
 
 
 def test_the_figures_in_the_manual():
-    groups = (FIRST, SECOND, [case for case in CASES if case.still_wrong])
-    counts = [(sum(c.secret for c in each), sum(not c.secret for c in each)) for each in groups]
-    assert counts == [(212, 174), (137, 129), (4, 2)]
+    page = (ROOT / "docs/sending.md").read_text("utf-8")
+    for secret in (True, False):
+        wrong = [case.still_wrong for case in CASES if case.secret == secret]
+        assert f"| {sum(wrong)} of {len(wrong)} (" in page
 
 
 def test_the_edges_of_what_is_taken_for_a_remark(send):

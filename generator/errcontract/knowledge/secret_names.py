@@ -23,13 +23,14 @@ _ALWAYS = _words("password passwd passphrase passcode pw pswd cvv cvc otp totp m
 # Secret unless the value is a small number or a path.
 _USUALLY = [
     *_words("secret token credential cred authorization cookie jwt bearer psk pass pwd"),
-    *_words("sessionid jsessionid phpsessid storepass csrf xsrf"),
+    *_words("sessionid jsessionid phpsessid storepass csrf xsrf masterauth dockerconfigjson"),
     *_phrases(
         """
         api access secret private priv signing sign encryption decryption crypto cipher master root
         license licence subscription account hmac aes rsa ssh tls ssl gpg pgp jwt auth session app
         application consumer client server service role shared preshared deploy admin write
         webhook function functions storage recovery activation security developer integration
+        unseal
         """
         + _VENDORS,
         "key",
@@ -41,16 +42,16 @@ _USUALLY = [
     *_phrases("recovery backup auth verification security mfa fa otp totp pin access", "code"),
     *_phrases("seed recovery secret pass", "phrase"),
     *_phrases("github gitlab azure devops", "pat"),
-    *["connect sid", "key material", "private pem"],
+    *["connect sid", "key material", "private pem", "snmp community", "otlp headers"],
     *["card number", "code verifier", "client assertion", "security answer", "pass word"],
 ]
 
 # Secret only if the value looks random: these are as often the names of ordinary things.
 _IF_RANDOM = [
-    *_words("key tokens auth oauth signature sig salt pat sas assertion"),
+    *_words("key tokens auth oauth signature sig salt pat sas assertion wif"),
     *_phrases("device authorization reset invite activation", "code"),
     *_phrases("existing pull", "secret"),
-    "secret id",
+    *["secret id", "^ access", "^ refresh", "^ secure"],
 ]
 
 _NEVER = [
@@ -60,7 +61,7 @@ _NEVER = [
         page next prev previous last start continuation continue pagination paging cursor sync
         delta resume marker scroll request idempotency change lock eos bos pad unk sep cls mask
         stop special first input output unexpected unknown such design base quote native
-        cancellation progress from to
+        cancellation progress from to starting forward backward skip
         """,
         "token",
     ),
@@ -75,11 +76,12 @@ _NEVER = [
     *_phrases("by com over under sur tres low high band first second render", "pass"),
     *_phrases("boarding day season bus rail ski gym guest annual forward backward", "pass"),
     *_phrases("card prior payment work travel", "authorization"),
+    *_phrases("transaction commit", "signature"),
     # A name that ends in one of these says something about a secret, and does not hold it.
     *_words("""
         id name type kind url uri endpoint path file dir ref arn address symbol count limit length
         size usage policy status state error message method algorithm version fingerprint digest
-        prefix hint scope owner at time date expiry title label description format
+        prefix hint scope owner at time date expiry title label description format source
     """),
 ]
 
@@ -92,7 +94,7 @@ VOCABULARY: dict[str, Json] = {
         """
         value val string str json data raw plain plaintext content contents bytes hex b base pem
         hash hashed encrypted enc header confirm confirmation again old new current primary
-        secondary prod production dev test staging live v admin db
+        secondary prod production dev test staging live v admin db field textbox
     """
         + _VENDORS
     ),
@@ -100,3 +102,14 @@ VOCABULARY: dict[str, Json] = {
     "openers": _words("is has no num max min total show allow require requires"),
     "endings": ["password", "passwd", "secret", "token", "key", "pass", "pwd"],
 }
+
+# In `{"name": "API_KEY", "value": ...}`, one member names another. By the last word of the key that
+# holds a value, these are the last words of the keys that may name it.
+NAMED_BY: dict[str, Json] = {
+    "value": _words("name key header field variable setting path type selector"),
+    "text": _words("element selector"),  # What a browser tool types.
+    "data": ["kind"],  # As in Kubernetes.
+}
+
+# The private parts of a JSON Web Key, which is known by its member `kty`.
+PRIVATE_KEY_PARTS: list[Json] = ["d", "dp", "dq", "k", "p", "q", "qi"]

@@ -5,10 +5,12 @@ spelled out, as JavaScript's class of them is wider, and why every lookahead has
 """
 
 from errcontract.contract import Json
-from errcontract.knowledge.secret_names import VOCABULARY
+from errcontract.knowledge.secret_names import NAMED_BY, PRIVATE_KEY_PARTS, VOCABULARY
 
 _SPACE = r" \t-\r"
 _GAP = "[ \\t]{0,4}"
+_WIDE_GAP = "[ \\t]{0,24}"  # Settings are often lined up.
+_NEW_LINE = r"[ \t\r\n]{0,24}"
 _HTML_QUOTE = "&(?:quot|#34|#39|#x27);"
 _QUOTE = rf"""(?:\\{{0,3}}["']|{_HTML_QUOTE})"""
 _END = r"""\\"'<>`""" + _SPACE  # What ends a value that has no quotes.
@@ -39,6 +41,7 @@ def _tokens(prefixes: str, body: str) -> dict[str, Json]:
 
 
 _SCHEMES = "basic bearer token apikey api-key key bot negotiate ntlm ssws"
+_ARGUMENT = rf"""(?<=')[^'\r\n]+|(?<=")[^"\r\n]+|[^{_END}]+"""  # Of a command, quoted or not.
 _USER = rf"[^/:@\[{_END}]{{0,128}}"
 _PATTERNS = {
     "a private key": _row(
@@ -49,7 +52,7 @@ _PATTERNS = {
     "the user and password in a URL": _row(
         "://",
         # A password may hold `/`, `?` or `#`, but digits before one of those are a port.
-        rf"{_USER}(?:@{_USER})?:(?!\d{{1,5}}[/?#])"
+        rf"{_USER}(?:@{_USER})?:(?!\d{{1,5}}[/?#]|\*{{3,16}}@)"
         rf'(?:[^/"<>{_SPACE}]{{1,256}}|[^@"<>{_SPACE}]{{1,256}})(?=@)',
         "@",
     ),
@@ -62,7 +65,8 @@ _PATTERNS = {
     ),
     "a key in a URL's query": _row(
         f"[?&]{_either('key sig signature auth appid hmac')}=",
-        rf"(?![\w/-]{{1,200}}\.[a-z]{{2,4}}\b)[^&#{_END}]+",
+        # A file's name, or a short word, says what to look up.
+        rf"(?![\w/-]{{1,200}}\.[a-z]{{2,4}}\b|[a-z]{{1,4}}(?![^&#{_END}]))[^&#{_END}]+",
         "key= sig= signature= auth= appid= hmac=",
     ),
     "a one-time code in a URL's query": _row(
@@ -111,12 +115,42 @@ _PATTERNS = {
     ),
     "a password after -p": _row(
         r"\b(?:mysql\w{0,8}|mariadb)(?: [^\r\n]{0,200}?)? -p|"
-        r"""\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\w{0,8})"""
+        r"""\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\w{0,8}|7z)"""
         r"""(?: [^\r\n]{0,200}?)? -p ?["']?|"""
+        r"""\b(?:un)?zip(?: [^\r\n]{0,200}?)? -P ["']?|"""
+        r"""\bldap\w{1,8}(?: [^\r\n]{0,200}?)? -w ["']?|"""
         r"""\bredis-cli(?: [^\r\n]{0,200}?)? -a ["']?""",
-        f"[^{_END}]+",
-        "mysql mariadb sshpass login mongo redis-cli",
+        _ARGUMENT,
+        "mysql mariadb sshpass login mongo 7z zip ldap redis-cli",
         exact_case=True,
+    ),
+    "a password after a user, on a command line or in a list of its words": _row(
+        rf""" ["']?-u(?: |["'], ["'])[^{_END}]{{1,64}}(?: -p ["']?|["'], ["']-p["'], ["'])""",
+        # It is a port if it is a number, and a path if the command makes folders.
+        rf"(?![-/]|[\d.:]{{1,32}}(?![^{_END}]))(?:{_ARGUMENT})",
+        "-p",
+    ),
+    "a password that is piped to a command": _row(
+        r"""\b(?:echo|printf) (?:-n )?["']?""",
+        r"""[^"'|$\r\n]{1,256}?(?=["']? ?\|[^\r\n|]{0,200}?(?:-stdin|chpasswd|sudo -S))""",
+        "-stdin chpasswd sudo",
+    ),
+    "a login to a mail server": _row(
+        r"\bAUTH (?:PLAIN|LOGIN|XOAUTH2) ", "[A-Z0-9+/=]{12,}", "auth"
+    ),
+    "a password in source code, as a traceback quotes it": _row(
+        r"""\blogin\([^(),\r\n]{1,128}, ["']|SecureString ["']""",
+        r"""[^"'\r\n]+""",
+        "login( securestring",
+    ),
+    "a variable's value with characters that end other values": _row(
+        r"(?<![^\n])[A-Z0-9_]{1,64}_(?:PASS|PASSWORD|PWD|SECRET)=",
+        rf"(?=[^{_END}]{{1,128}}[;&](?!\w{{1,32}}=)[^{_END}])[^{_END}]+",
+        "_pass _pwd _secret",
+        exact_case=True,
+    ),
+    "a refused value, as AWS reports it": _row(
+        "value '", r"[^'\r\n]{1,256}(?=' at '[\w.]{0,64}(?:password|secret|token)')", "' at '"
     ),
     "a password in SQL": _row(
         r"\b(?:(?:with|encrypted|login) password|identified (?:with \w{1,32} )?by) '",
@@ -135,7 +169,7 @@ _PATTERNS = {
     "a long token whose prefix may start other names": _tokens(
         """
         sk- sk_ hf_ npm_ gsk_ xai- pplx- r8_ ntn_ secret_ sbp_ hvs. hvb. SG. dapi nvapi- tvly- pcsk_
-        lsv2_ figd_ PMAK- NRAK- dp.st. dp.pt.
+        lsv2_ xprv figd_ PMAK- NRAK- dp.st. dp.pt.
         """,
         # Sixteen characters without a break, which are not words in camel case.
         r"(?=[\w-]{0,24}[A-Za-z0-9]{16})(?![a-z]{0,40}(?:[A-Z][a-z]{2,40}){2,8}\b)"
@@ -147,8 +181,10 @@ _PATTERNS = {
 
 _JOINS = {
     "a typed variable": f": ?{_either('str string String')}{_GAP}={_GAP}",
-    "setting": rf"""{_QUOTE}?\]?{_GAP}(?:=>|:=|=(?!=)|:(?![:/\r\n]| [|>]-?\r?\n)){_GAP}""",
+    "setting": (rf"{_QUOTE}?\]?{_WIDE_GAP}(?:=>|:=|=(?!=)|:(?![:/\r\n]| [|>]-?\r?\n)){_WIDE_GAP}"),
     "record": rf"""{_QUOTE},?{_GAP}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_GAP}[:=]{_GAP}""",
+    "a record in YAML": rf"""["']?\r?\n{_WIDE_GAP}value:{_GAP}""",
+    "a record in XML": rf"</(?:name|key)>{_NEW_LINE}<(?:value|string)>",
     "pair": rf"{_QUOTE},{_GAP}(?=b?{_QUOTE})",
     "a database's report": r"\)=\(",
     "a validator's report": r"\n  [^\n]{0,200}?input_value=",
@@ -156,7 +192,8 @@ _JOINS = {
     "a part of a form": r'"\r\n\r\n',
     # These are weak signs: a sentence, a call's argument, and a value on the next line.
     "prose": (
-        rf"(?: (?:is |was )?(?:{_either('provided given supplied received used invalid')}:? )?"
+        rf"(?: \(| \d: | --(?:body|value) "
+        rf"| (?:is |was )?(?:{_either('provided given supplied received used invalid')}:? )?"
         r"""|\((?=["'])|:(?: [|>]-?)?\r?\n {1,16})(?=["'`]|[^ ]{0,64}\d|[^ ]{12})"""
     ),
 }
@@ -176,7 +213,7 @@ _STATES = """
     true false null none nil undefined yes no on off n/a empty blank unset missing required optional
     invalid valid expired revoked incorrect wrong unknown malformed declined denied rejected refused
     approved granted pending failed ok enabled disabled hidden masked redacted string str
-    read write same-origin digest oauth oauth2 include omit default and or to for in with
+    read write same-origin digest oauth oauth2 include inherit omit default and or to for in with
 """
 _SENTENCE_STARTS = """
     is was are has does did must should cannot can't may not too field flag option argument value
@@ -187,21 +224,27 @@ _REMARKS = [
     f"{_either(_STATES + _SCHEMES)}[.,;]?",
     f"(?:{_either(_SENTENCE_STARTS)}|[a-z ]{{1,32}} (?:must|should|cannot)|this field)"
     "(?: [a-z0-9 ,.'()-]{1,200})?",
-    r"<[\w -]{1,64}>|your[_-][a-z_-]{1,32}|\[redacted\]?",
+    r"<[\w -]{1,64}>|your[_-][a-z_-]{1,32}|(?:\w{1,20}[\[{(])?\[redacted\]?",
     # A variable, in a shell or a template.
-    r"\$\{\w{1,64}\}|\$\([a-z]{1,32}|\$[a-z]{1,32}(?:_[a-z]{1,32}){1,6}",
-    r"\$?\{\{ ?[\w.]{1,64} ?\}\}|(?:bearer |token )?\{[a-z_.]{1,64}\}",
+    r"\$\{[\w.]{1,64}\}?|\$\([a-z]{1,32}|\$[a-z]{1,32}(?:_[a-z]{1,32}){1,6}",
+    r"(?:bearer |token )?(?:\$?\{\{ ?[\w.:/\[\]-]{1,128} ?\}\}|\$?\{[a-z_.]{1,64}\})",
+    # The version of a package that is named after a secret.
+    r"[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}",
+    # Where a secret is kept.
+    r"!secret|!vault|(?:op|vault|secretref)://[\w./ -]{1,128}",
     # A secret that is masked already.
-    r"[*.… ]*|[\w-]{0,10}(?:\*{3}[* ]{0,200}|\.{3}|…)\w{0,4}",
+    r"[*.… ']*|[\w-]{0,10}(?:\*{3}[* ]{0,200}|\.{3}|…)\w{0,4}",
     # Source code, as a traceback quotes it.
     r"[a-z]{1,32}(?:[._][a-z]{1,32}){1,6}[(\[][a-z_.]{0,64}|[a-z]{1,32}\(",
-    _either("self this process settings config args") + r"\.[a-z_.]{1,64}",
+    _either("self this process settings config args var local") + r"\.[a-z_.]{1,64}",
     # A parameter in SQL, or a type.
     r"\$\d{1,2}|:[a-z_]{1,32}|%s|%\(\w{1,32}\)?s?|(?:optional|list|annotated)\[[\w\[]{0,32}",
 ]
 
 COMMON: dict[str, Json] = {
     "VOCABULARY": VOCABULARY,
+    "NAMED_BY": NAMED_BY,
+    "PRIVATE_KEY_PARTS": PRIVATE_KEY_PARTS,
     "SECRET_PATTERNS": _PATTERNS,
     # A test's verdict and a part of an ARN are no names.
     "NAME": r"(?<![\w.%-])(?!PASS: |(?<=\d:)secret:)([\w.%-]{2,80})",

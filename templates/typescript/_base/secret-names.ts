@@ -60,7 +60,7 @@ export class SecretNames {
 
   /** Whether a name is that of a fact about a secret, such as its type or its length. */
   describes(name: string): boolean {
-    return this.#known.get(wordsOf(name).at(-1) ?? "") === "never";
+    return this.#known.get(lastWord(name)) === "never";
   }
 
   #tellingWords(name: string): string[] {
@@ -86,7 +86,12 @@ export class SecretNames {
 }
 
 /** The words of a name in any style, in lower case and without digits. */
-export function wordsOf(name: string): string[] {
+function wordsOf(name: string): string[] {
   const found = [...name.slice(-LONGEST_NAME).matchAll(WORD)];
   return found.flatMap(([, word]) => (word ? [word.toLowerCase()] : []));
+}
+
+/** The last of a name's words, or nothing. */
+export function lastWord(name: string): string {
+  return wordsOf(name).at(-1) ?? "";
 }

@@ -13,9 +13,10 @@ import {
   same,
 } from "../_base/json-values.js";
 import type { Rule } from "../_base/rows.js";
-import { type Secrecy, wordsOf } from "../_base/secret-names.js";
+import { type Secrecy, lastWord } from "../_base/secret-names.js";
 import { lengthOf, loose } from "../_base/text.js";
 import { SENSITIVE } from "../_tables/contract.js";
+import { NAMED_BY, PRIVATE_KEY_PARTS } from "../_tables/secrets.js";
 import {
   REDACTED,
   isPath,
@@ -27,7 +28,6 @@ import {
 } from "./secret-text.js";
 
 const SENSITIVE_KEYS = new Set(SENSITIVE.map(loose));
-const NAMING_WORDS = ["name", "key", "header", "field", "variable"];
 const MAX_ECHOES = 32;
 const SHORTEST_ECHO = 5;
 /** A word, a number or a date. */
@@ -127,7 +127,9 @@ function holdsSecret(value: unknown, secrecy: Secrecy): boolean {
 
 function followsSecretName(items: unknown[], before: unknown, item: unknown): boolean {
   if (typeof before !== "string" || typeof item !== "string") return false;
-  if ((items.length === 2 || before.startsWith("-")) && isSecretInPair(before, item)) return true;
+  const mayBePair =
+    items.length === 2 || before.startsWith("-") || (before.includes("-") && isRandom(item));
+  if (mayBePair && isSecretInPair(before, item)) return true;
   if (!(before.startsWith("-") || item.startsWith("-p")) || before.length > 20) return false;
   // Some options, such as -p, mean a password only to some programs.
   const program = items.slice(0, 2).filter((each) => typeof each === "string");
@@ -139,11 +141,12 @@ function followsSecretName(items: unknown[], before: unknown, item: unknown): bo
 function nameOf(key: string, record: JsonObject): string {
   const place = key === "input" ? get(record, "loc") : null; // As pydantic reports a refused value.
   if (isArray(place) && typeof place.at(-1) === "string") return String(place.at(-1));
-  if (!/(?:[Vv]alue|VALUE)$/.test(key) || Object.keys(record).length > 8) return key;
+  if (PRIVATE_KEY_PARTS.includes(key) && has(record, "kty")) return "private_key";
+  const namingWords = NAMED_BY.get(lastWord(key));
+  if (!namingWords || Object.keys(record).length > 8) return key;
   for (const [other, name] of entries(record)) {
-    if (typeof name === "string" && NAMING_WORDS.includes(wordsOf(other).at(-1) ?? "")) {
-      return names.secrecy(name) === "never" ? key : name;
-    }
+    const isName = typeof name === "string" && namingWords.includes(lastWord(other));
+    if (isName && names.secrecy(name) !== "never") return name;
   }
   return key;
 }

@@ -55,9 +55,9 @@ export function isSecret(text: string, secrecy: Secrecy): boolean {
 
 /** Whether the second of two strings is the first one's secret, not another column's name. */
 export function isSecretInPair(name: string, text: string): boolean {
-  if (name.startsWith("-")) return !text.startsWith("-") && isSecret(text, names.secrecy(name));
   const isName = isWord(text) && !(name + text).includes("-") && isUpper(name) === isUpper(text);
-  return !isName && isSecret(text, names.secrecy(name));
+  const isOption = text.startsWith("-") && !isRandom(text);
+  return !(isName || isOption) && isSecret(text, names.secrecy(name));
 }
 
 function isUpper(text: string): boolean {
@@ -128,9 +128,11 @@ function isNamedSecret(
   const index = joins.findIndex(Boolean);
   const [kind, join = ""] = [JOIN_KINDS[index], joins[index]];
   if (kind === "pair") return isSecretInPair(name, text);
-  if (!isSecret(text, secrecy)) return false;
+  const isPassedOn = text === name && secrecy !== "always"; // Source code, as in `token=token`.
+  if (isPassedOn || !isSecret(text, secrecy)) return false;
   if (kind === "prose") {
-    return (secrecy === "always" && MIXED.test(text)) || isSecret(text, "if_random");
+    const standsOut = Boolean(opening) || MIXED.test(text);
+    return (secrecy === "always" && standsOut) || isSecret(text, "if_random");
   }
   if (kind !== "setting" || !/^[ \t]*[:=].* $/.test(join)) return true;
   // After "name: " may come a setting's value, or the rest of a sentence.

@@ -4,6 +4,12 @@ import type { SecretPattern, Vocabulary } from "../_base/secret-names.js";
 
 export const VOCABULARY: Vocabulary;
 
+/** By the last word of a key, the last words of the keys beside it that may name its value. */
+export const NAMED_BY: ReadonlyMap<string, readonly string[]>;
+
+/** The private members of a JSON Web Key. */
+export const PRIVATE_KEY_PARTS: readonly string[];
+
 /** By what they find. */
 export const SECRET_PATTERNS: ReadonlyMap<string, SecretPattern>;
 

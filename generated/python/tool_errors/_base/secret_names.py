@@ -59,7 +59,7 @@ class SecretNames:
 
     def describes(self, name: str) -> bool:
         """Whether a name is that of a fact about a secret, such as its type or its length."""
-        return self._known.get(["", *words_of(name)][-1]) == "never"
+        return self._known.get(last_word(name)) == "never"
 
     def _secrecy(self, name: str, word_before: str = "") -> Secrecy:
         """In prose, the word before may settle it: "API key", "page token"."""
@@ -99,3 +99,8 @@ class SecretNames:
 def words_of(name: str) -> list[str]:
     """The words of a name in any style, in lower case and without digits."""
     return [word.lower() for word in _WORD.findall(name[-_LONGEST_NAME:]) if word]
+
+
+def last_word(name: str) -> str:
+    """The last of a name's words, or nothing."""
+    return ["", *words_of(name)][-1]

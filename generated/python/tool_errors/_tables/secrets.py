@@ -38,6 +38,8 @@ VOCABULARY: Vocabulary = {
         "storepass",
         "csrf",
         "xsrf",
+        "masterauth",
+        "dockerconfigjson",
         "api key",
         "access key",
         "secret key",
@@ -87,6 +89,7 @@ VOCABULARY: Vocabulary = {
         "security key",
         "developer key",
         "integration key",
+        "unseal key",
         "openai key",
         "anthropic key",
         "gemini key",
@@ -168,6 +171,8 @@ VOCABULARY: Vocabulary = {
         "connect sid",
         "key material",
         "private pem",
+        "snmp community",
+        "otlp headers",
         "card number",
         "code verifier",
         "client assertion",
@@ -185,6 +190,7 @@ VOCABULARY: Vocabulary = {
         "pat",
         "sas",
         "assertion",
+        "wif",
         "device code",
         "authorization code",
         "reset code",
@@ -193,6 +199,9 @@ VOCABULARY: Vocabulary = {
         "existing secret",
         "pull secret",
         "secret id",
+        "^ access",
+        "^ refresh",
+        "^ secure",
     ],
     "never": [
         "^ key",
@@ -239,6 +248,10 @@ VOCABULARY: Vocabulary = {
         "progress token",
         "from token",
         "to token",
+        "starting token",
+        "forward token",
+        "backward token",
+        "skip token",
         "idempotency key",
         "idempotence key",
         "public key",
@@ -305,6 +318,8 @@ VOCABULARY: Vocabulary = {
         "payment authorization",
         "work authorization",
         "travel authorization",
+        "transaction signature",
+        "commit signature",
         "id",
         "name",
         "type",
@@ -346,6 +361,7 @@ VOCABULARY: Vocabulary = {
         "label",
         "description",
         "format",
+        "source",
     ],
     "fillers": [
         "value",
@@ -386,6 +402,8 @@ VOCABULARY: Vocabulary = {
         "v",
         "admin",
         "db",
+        "field",
+        "textbox",
         "openai",
         "anthropic",
         "gemini",
@@ -426,6 +444,16 @@ VOCABULARY: Vocabulary = {
     "endings": ["password", "passwd", "secret", "token", "key", "pass", "pwd"],
 }
 
+# By the last word of a key, the last words of the keys beside it that may name its value.
+NAMED_BY: dict[str, list[str]] = {
+    "value": ["name", "key", "header", "field", "variable", "setting", "path", "type", "selector"],
+    "text": ["element", "selector"],
+    "data": ["kind"],
+}
+
+# The private members of a JSON Web Key.
+PRIVATE_KEY_PARTS: list[str] = ["d", "dp", "dq", "k", "p", "q", "qi"]
+
 # By what they find.
 SECRET_PATTERNS: dict[str, SecretPattern] = {
     "a private key": {
@@ -435,7 +463,7 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         "clues": ["-----begin"],
     },
     "the user and password in a URL": {
-        "pattern": '(://)([^/:@\\[\\\\"\'<>` \\t-\\r]{0,128}(?:@[^/:@\\[\\\\"\'<>` \\t-\\r]{0,128})?:(?!\\d{1,5}[/?#])(?:[^/"<> \\t-\\r]{1,256}|[^@"<> \\t-\\r]{1,256})(?=@))',
+        "pattern": '(://)([^/:@\\[\\\\"\'<>` \\t-\\r]{0,128}(?:@[^/:@\\[\\\\"\'<>` \\t-\\r]{0,128})?:(?!\\d{1,5}[/?#]|\\*{3,16}@)(?:[^/"<> \\t-\\r]{1,256}|[^@"<> \\t-\\r]{1,256})(?=@))',
         "exact_case": False,
         "secrecy": "always",
         "clues": ["@"],
@@ -459,7 +487,7 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         "clues": ["@tcp(", "@unix("],
     },
     "a key in a URL's query": {
-        "pattern": '([?&](?:key|sig|signature|auth|appid|hmac)=)((?![\\w/-]{1,200}\\.[a-z]{2,4}\\b)[^&#\\\\"\'<>` \\t-\\r]+)',
+        "pattern": '([?&](?:key|sig|signature|auth|appid|hmac)=)((?![\\w/-]{1,200}\\.[a-z]{2,4}\\b|[a-z]{1,4}(?![^&#\\\\"\'<>` \\t-\\r]))[^&#\\\\"\'<>` \\t-\\r]+)',
         "exact_case": False,
         "secrecy": "always",
         "clues": ["key=", "sig=", "signature=", "auth=", "appid=", "hmac="],
@@ -531,10 +559,56 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         "clues": ["-u", "--proxy-user"],
     },
     "a password after -p": {
-        "pattern": '(\\b(?:mysql\\w{0,8}|mariadb)(?: [^\\r\\n]{0,200}?)? -p|\\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\\w{0,8})(?: [^\\r\\n]{0,200}?)? -p ?["\']?|\\bredis-cli(?: [^\\r\\n]{0,200}?)? -a ["\']?)([^\\\\"\'<>` \\t-\\r]+)',
+        "pattern": '(\\b(?:mysql\\w{0,8}|mariadb)(?: [^\\r\\n]{0,200}?)? -p|\\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\\w{0,8}|7z)(?: [^\\r\\n]{0,200}?)? -p ?["\']?|\\b(?:un)?zip(?: [^\\r\\n]{0,200}?)? -P ["\']?|\\bldap\\w{1,8}(?: [^\\r\\n]{0,200}?)? -w ["\']?|\\bredis-cli(?: [^\\r\\n]{0,200}?)? -a ["\']?)((?<=\')[^\'\\r\\n]+|(?<=")[^"\\r\\n]+|[^\\\\"\'<>` \\t-\\r]+)',
         "exact_case": True,
         "secrecy": "always",
-        "clues": ["mysql", "mariadb", "sshpass", "login", "mongo", "redis-cli"],
+        "clues": [
+            "mysql",
+            "mariadb",
+            "sshpass",
+            "login",
+            "mongo",
+            "7z",
+            "zip",
+            "ldap",
+            "redis-cli",
+        ],
+    },
+    "a password after a user, on a command line or in a list of its words": {
+        "pattern": '( ["\']?-u(?: |["\'], ["\'])[^\\\\"\'<>` \\t-\\r]{1,64}(?: -p ["\']?|["\'], ["\']-p["\'], ["\']))((?![-/]|[\\d.:]{1,32}(?![^\\\\"\'<>` \\t-\\r]))(?:(?<=\')[^\'\\r\\n]+|(?<=")[^"\\r\\n]+|[^\\\\"\'<>` \\t-\\r]+))',
+        "exact_case": False,
+        "secrecy": "always",
+        "clues": ["-p"],
+    },
+    "a password that is piped to a command": {
+        "pattern": '(\\b(?:echo|printf) (?:-n )?["\']?)([^"\'|$\\r\\n]{1,256}?(?=["\']? ?\\|[^\\r\\n|]{0,200}?(?:-stdin|chpasswd|sudo -S)))',
+        "exact_case": False,
+        "secrecy": "always",
+        "clues": ["-stdin", "chpasswd", "sudo"],
+    },
+    "a login to a mail server": {
+        "pattern": "(\\bAUTH (?:PLAIN|LOGIN|XOAUTH2) )([A-Z0-9+/=]{12,})",
+        "exact_case": False,
+        "secrecy": "always",
+        "clues": ["auth"],
+    },
+    "a password in source code, as a traceback quotes it": {
+        "pattern": '(\\blogin\\([^(),\\r\\n]{1,128}, ["\']|SecureString ["\'])([^"\'\\r\\n]+)',
+        "exact_case": False,
+        "secrecy": "always",
+        "clues": ["login(", "securestring"],
+    },
+    "a variable's value with characters that end other values": {
+        "pattern": '((?<![^\\n])[A-Z0-9_]{1,64}_(?:PASS|PASSWORD|PWD|SECRET)=)((?=[^\\\\"\'<>` \\t-\\r]{1,128}[;&](?!\\w{1,32}=)[^\\\\"\'<>` \\t-\\r])[^\\\\"\'<>` \\t-\\r]+)',
+        "exact_case": True,
+        "secrecy": "always",
+        "clues": ["_pass", "_pwd", "_secret"],
+    },
+    "a refused value, as AWS reports it": {
+        "pattern": "(value ')([^'\\r\\n]{1,256}(?=' at '[\\w.]{0,64}(?:password|secret|token)'))",
+        "exact_case": False,
+        "secrecy": "always",
+        "clues": ["'", "at", "'"],
     },
     "a password in SQL": {
         "pattern": "(\\b(?:(?:with|encrypted|login) password|identified (?:with \\w{1,32} )?by) ')([^'\\r\\n]+)",
@@ -597,7 +671,7 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
         ],
     },
     "a long token whose prefix may start other names": {
-        "pattern": "((?<![\\w-]))((?:sk-|sk_|hf_|npm_|gsk_|xai-|pplx-|r8_|ntn_|secret_|sbp_|hvs\\.|hvb\\.|SG\\.|dapi|nvapi-|tvly-|pcsk_|lsv2_|figd_|PMAK-|NRAK-|dp\\.st\\.|dp\\.pt\\.)(?=[\\w-]{0,24}[A-Za-z0-9]{16})(?![a-z]{0,40}(?:[A-Z][a-z]{2,40}){2,8}\\b)[\\w.-]{15,}[\\w=-])",
+        "pattern": "((?<![\\w-]))((?:sk-|sk_|hf_|npm_|gsk_|xai-|pplx-|r8_|ntn_|secret_|sbp_|hvs\\.|hvb\\.|SG\\.|dapi|nvapi-|tvly-|pcsk_|lsv2_|xprv|figd_|PMAK-|NRAK-|dp\\.st\\.|dp\\.pt\\.)(?=[\\w-]{0,24}[A-Za-z0-9]{16})(?![a-z]{0,40}(?:[A-Z][a-z]{2,40}){2,8}\\b)[\\w.-]{15,}[\\w=-])",
         "exact_case": True,
         "secrecy": "always",
         "clues": [
@@ -620,6 +694,7 @@ SECRET_PATTERNS: dict[str, SecretPattern] = {
             "tvly-",
             "pcsk_",
             "lsv2_",
+            "xprv",
             "figd_",
             "pmak-",
             "nrak-",
@@ -650,14 +725,16 @@ OPTION: str = "(?<![\\w.%-])(--?[A-Za-z][\\w.-]{1,80})[ \\t](?=[^ -])"
 # The ways to join a name to a value in text. The first that fits is taken.
 JOINS: dict[str, str] = {
     "a typed variable": ": ?(?:str|string|String)[ \\t]{0,4}=[ \\t]{0,4}",
-    "setting": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);)?\\]?[ \\t]{0,4}(?:=>|:=|=(?!=)|:(?![:/\\r\\n]| [|>]-?\\r?\\n))[ \\t]{0,4}',
+    "setting": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);)?\\]?[ \\t]{0,24}(?:=>|:=|=(?!=)|:(?![:/\\r\\n]| [|>]-?\\r?\\n))[ \\t]{0,24}',
     "record": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);),?[ \\t]{0,4}(?:(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);))?[Vv]alue(?:(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);))?[ \\t]{0,4}[:=][ \\t]{0,4}',
+    "a record in YAML": '["\']?\\r?\\n[ \\t]{0,24}value:[ \\t]{0,4}',
+    "a record in XML": "</(?:name|key)>[ \\t\\r\\n]{0,24}<(?:value|string)>",
     "pair": '(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);),[ \\t]{0,4}(?=b?(?:\\\\{0,3}["\']|&(?:quot|#34|#39|#x27);))',
     "a database's report": "\\)=\\(",
     "a validator's report": "\\n  [^\\n]{0,200}?input_value=",
     "element": '(?: [\\w:]{1,32}="[^"<>]{0,200}"){0,4}>(?=[^<\\r\\n]{1,4096}</)',
     "a part of a form": '"\\r\\n\\r\\n',
-    "prose": '(?: (?:is |was )?(?:(?:provided|given|supplied|received|used|invalid):? )?|\\((?=["\'])|:(?: [|>]-?)?\\r?\\n {1,16})(?=["\'`]|[^ ]{0,64}\\d|[^ ]{12})',
+    "prose": '(?: \\(| \\d: | --(?:body|value) | (?:is |was )?(?:(?:provided|given|supplied|received|used|invalid):? )?|\\((?=["\'])|:(?: [|>]-?)?\\r?\\n {1,16})(?=["\'`]|[^ ]{0,64}\\d|[^ ]{12})',
 }
 
 # The ways to write a value in text. Group 1 opens it, and group 2 is the value.
@@ -677,7 +754,7 @@ VALUES: dict[str, str] = {
 RANDOM: str = "(?<![A-Za-z0-9])(?=[A-Za-z]{0,64}\\d)(?=\\d{0,64}[A-Za-z])[A-Za-z0-9]{16}|(?<![A-Za-z0-9])(?=[A-Za-z]{0,16}\\d{1,16}[A-Za-z]{1,16}\\d)[A-Za-z0-9]{10}|(?:[a-z]{1,2}[A-Z]{1,3}){4}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 # All of what is said in place of a secret, in any case: "missing", "must be longer", "<token>".
-REMARK: str = "(?:true|false|null|none|nil|undefined|yes|no|on|off|n/a|empty|blank|unset|missing|required|optional|invalid|valid|expired|revoked|incorrect|wrong|unknown|malformed|declined|denied|rejected|refused|approved|granted|pending|failed|ok|enabled|disabled|hidden|masked|redacted|string|str|read|write|same-origin|digest|oauth|oauth2|include|omit|default|and|or|to|for|in|with|basic|bearer|token|apikey|api-key|key|bot|negotiate|ntlm|ssws)[.,;]?|(?:(?:is|was|are|has|does|did|must|should|cannot|can't|may|not|too|field|flag|option|argument|value|expected|requires|required|missing|invalid|expired|incorrect|unknown|declined|denied|ensure|please|input|string)|[a-z ]{1,32} (?:must|should|cannot)|this field)(?: [a-z0-9 ,.'()-]{1,200})?|<[\\w -]{1,64}>|your[_-][a-z_-]{1,32}|\\[redacted\\]?|\\$\\{\\w{1,64}\\}|\\$\\([a-z]{1,32}|\\$[a-z]{1,32}(?:_[a-z]{1,32}){1,6}|\\$?\\{\\{ ?[\\w.]{1,64} ?\\}\\}|(?:bearer |token )?\\{[a-z_.]{1,64}\\}|[*.… ]*|[\\w-]{0,10}(?:\\*{3}[* ]{0,200}|\\.{3}|…)\\w{0,4}|[a-z]{1,32}(?:[._][a-z]{1,32}){1,6}[(\\[][a-z_.]{0,64}|[a-z]{1,32}\\(|(?:self|this|process|settings|config|args)\\.[a-z_.]{1,64}|\\$\\d{1,2}|:[a-z_]{1,32}|%s|%\\(\\w{1,32}\\)?s?|(?:optional|list|annotated)\\[[\\w\\[]{0,32}"
+REMARK: str = "(?:true|false|null|none|nil|undefined|yes|no|on|off|n/a|empty|blank|unset|missing|required|optional|invalid|valid|expired|revoked|incorrect|wrong|unknown|malformed|declined|denied|rejected|refused|approved|granted|pending|failed|ok|enabled|disabled|hidden|masked|redacted|string|str|read|write|same-origin|digest|oauth|oauth2|include|inherit|omit|default|and|or|to|for|in|with|basic|bearer|token|apikey|api-key|key|bot|negotiate|ntlm|ssws)[.,;]?|(?:(?:is|was|are|has|does|did|must|should|cannot|can't|may|not|too|field|flag|option|argument|value|expected|requires|required|missing|invalid|expired|incorrect|unknown|declined|denied|ensure|please|input|string)|[a-z ]{1,32} (?:must|should|cannot)|this field)(?: [a-z0-9 ,.'()-]{1,200})?|<[\\w -]{1,64}>|your[_-][a-z_-]{1,32}|(?:\\w{1,20}[\\[{(])?\\[redacted\\]?|\\$\\{[\\w.]{1,64}\\}?|\\$\\([a-z]{1,32}|\\$[a-z]{1,32}(?:_[a-z]{1,32}){1,6}|(?:bearer |token )?(?:\\$?\\{\\{ ?[\\w.:/\\[\\]-]{1,128} ?\\}\\}|\\$?\\{[a-z_.]{1,64}\\})|[~^]?\\d{1,3}\\.\\d{1,3}\\.\\d{1,3}|!secret|!vault|(?:op|vault|secretref)://[\\w./ -]{1,128}|[*.… ']*|[\\w-]{0,10}(?:\\*{3}[* ]{0,200}|\\.{3}|…)\\w{0,4}|[a-z]{1,32}(?:[._][a-z]{1,32}){1,6}[(\\[][a-z_.]{0,64}|[a-z]{1,32}\\(|(?:self|this|process|settings|config|args|var|local)\\.[a-z_.]{1,64}|\\$\\d{1,2}|:[a-z_]{1,32}|%s|%\\(\\w{1,32}\\)?s?|(?:optional|list|annotated)\\[[\\w\\[]{0,32}"
 
 # All of a file's path.
 PATH: str = "(?:~|\\.{1,2})?(?:/[\\w.@ -]{1,128}){1,32}/?|[A-Za-z]:\\\\[\\w.\\\\ -]{1,256}"

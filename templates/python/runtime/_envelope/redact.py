@@ -7,8 +7,9 @@ from typing import Any
 from .._base.checks import checker
 from .._base.json_values import as_text, loose
 from .._base.rows import Rule
-from .._base.secret_names import Secrecy, words_of
+from .._base.secret_names import Secrecy, last_word
 from .._tables.contract import SENSITIVE
+from .._tables.secrets import NAMED_BY, PRIVATE_KEY_PARTS
 from .secret_text import (
     REDACTED,
     is_path,
@@ -20,7 +21,6 @@ from .secret_text import (
 )
 
 _SENSITIVE = frozenset(map(loose, SENSITIVE))
-_NAMING_WORDS = ("name", "key", "header", "field", "variable")
 _MAX_ECHOES = 32
 _SHORTEST_ECHO = 5
 _COMMON = r"[A-Za-z]{1,14}|[0-9 .,:+TZ-]{1,32}"  # A word, a number or a date.
@@ -74,7 +74,7 @@ class Redactor:
         return _rebuilt(value, rule, lambda key, inner: self._member(value, key, inner, rule))
 
     def _items(self, items: list[Any], rule: Rule) -> Iterator[Any]:
-        """A list may be a header's name and value, or the words of a command."""
+        """A list may be headers' names and values, or the words of a command."""
         inner = rule.get("items", {})
         for index, item in enumerate(items):
             may_guess = "enum" not in inner and rule.get("sensitive") is not False
@@ -126,7 +126,8 @@ def _holds_secret(value: Any, secrecy: Secrecy) -> bool:
 def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:
     if not (isinstance(before, str) and isinstance(item, str)):
         return False
-    if (len(items) == 2 or before.startswith("-")) and is_secret_in_pair(before, item):
+    may_be_pair = len(items) == 2 or before.startswith("-") or ("-" in before and is_random(item))
+    if may_be_pair and is_secret_in_pair(before, item):
         return True
     if not (before.startswith("-") or item.startswith("-p")) or len(before) > 20:
         return False
@@ -141,12 +142,12 @@ def _name_of(key: str, record: dict[str, Any]) -> str:
     place = record.get("loc") if key == "input" else None  # As pydantic reports a refused value.
     if isinstance(place, list) and place and isinstance(place[-1], str):
         return place[-1]
-    if not key.endswith(("value", "Value", "VALUE")) or len(record) > 8:
+    if key in PRIVATE_KEY_PARTS and "kty" in record:
+        return "private_key"
+    if len(record) > 8 or not (naming_words := NAMED_BY.get(last_word(key))):
         return key
-    for other, name in record.items():
-        if isinstance(name, str) and ["", *words_of(other)][-1] in _NAMING_WORDS:
-            return name if names.secrecy(name) != "never" else key
-    return key
+    given = (name for other, name in record.items() if last_word(other) in naming_words)
+    return next((n for n in given if isinstance(n, str) and names.secrecy(n) != "never"), key)
 
 
 def _leaves(value: Any) -> Iterator[str]:

@@ -59,10 +59,9 @@ def is_secret(text: str, secrecy: Secrecy) -> bool:
 
 def is_secret_in_pair(name: str, text: str) -> bool:
     """Whether the second of two strings is the first one's secret, not another column's name."""
-    if name.startswith("-"):
-        return not text.startswith("-") and is_secret(text, names.secrecy(name))
     is_name = is_word(text) and "-" not in name + text and name.isupper() == text.isupper()
-    return not is_name and is_secret(text, names.secrecy(name))
+    is_option = text.startswith("-") and not is_random(text)
+    return not (is_name or is_option) and is_secret(text, names.secrecy(name))
 
 
 def without_secrets(text: str, found: list[str]) -> str:
@@ -115,11 +114,12 @@ def _is_named_secret(
     kind, join = next(each for each in zip(_JOIN_KINDS, joins, strict=True) if each[1])
     if kind == "pair":
         return is_secret_in_pair(name, text)
-    if not is_secret(text, secrecy):
+    is_passed_on = text == name and secrecy != "always"  # Source code, as in `token=token`.
+    if is_passed_on or not is_secret(text, secrecy):
         return False
     if kind == "prose":
-        is_password = secrecy == "always" and _compiled(_MIXED).fullmatch(text) is not None
-        return is_password or is_secret(text, "if_random")
+        stands_out = bool(value[1]) or _compiled(_MIXED).fullmatch(text) is not None
+        return (secrecy == "always" and stands_out) or is_secret(text, "if_random")
     if kind != "setting" or not join.endswith(" ") or not join.lstrip().startswith((":", "=")):
         return True
     # After "name: " may come a setting's value, or the rest of a sentence.

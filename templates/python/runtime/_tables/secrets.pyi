@@ -4,6 +4,12 @@ from .._base.secret_names import SecretPattern, Vocabulary
 
 VOCABULARY: Vocabulary
 
+# By the last word of a key, the last words of the keys beside it that may name its value.
+NAMED_BY: dict[str, list[str]]
+
+# The private members of a JSON Web Key.
+PRIVATE_KEY_PARTS: list[str]
+
 # By what they find.
 SECRET_PATTERNS: dict[str, SecretPattern]
 
