@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import tempfile
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -44,7 +45,10 @@ def report(label: str, results: Iterable[tuple[dict[str, Any], list[list[Any]]]]
     print(f"{label:34}", *(f"{counts[name]:10,}" for name in COLUMNS), flush=True)
     for promise, seeds in sorted(broken.items()):
         share = len(seeds) / counts["scenarios"]
-        print(f"    {share:.2%}: {promise} (as in {', '.join(seeds[:3])})", flush=True)
+        print(
+            f"    {len(seeds)}, or {share:.1%}: {promise} (as in {', '.join(seeds[:3])})",
+            flush=True,
+        )
     return counts["violations"]
 
 
@@ -52,18 +56,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", nargs="?", type=int, default=100_000, help="scenarios a language")
     parser.add_argument("--sample", type=int, default=3_000, help="seeds for each comparison")
+    parser.add_argument("--language", choices=runs.LANGUAGES, help="run only this one")
     options = parser.parse_args()
+    languages = [options.language] if options.language else runs.LANGUAGES
+    # OpenAI Agents warns of its own coroutine when a run is cancelled as it starts.
+    warnings.filterwarnings("ignore", "coroutine 'run_single_turn' was never awaited")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         outputs = {contract: runs.generate(folder, contract) for contract in CONTRACTS}
         print(f"{'':34}", *(f"{name:>10}" for name in COLUMNS))
-        broken = sum(report(each, played(outputs, each, options.size)) for each in runs.LANGUAGES)
+        broken = sum(report(each, played(outputs, each, options.size)) for each in languages)
 
         print("For comparison:")
         report(runs.WEB, played(outputs, runs.WEB, options.sample))
         old = released.unpack(folder)
         runs.compile_typescript(old)
-        for language in runs.LANGUAGES:
+        for language in languages:
             scenarios = released.scenarios(range(options.sample))
             report(f"release 0.1, {language}", runs.logs(old, language, scenarios))
     print(f"{sum(os.times()[:4]):.0f} CPU seconds")

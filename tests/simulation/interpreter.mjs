@@ -184,7 +184,9 @@ class Conversation {
     const numbers = [...step.branches.keys()];
     const [began, gaps] = [elapsed, await this.gaps(step, numbers)];
     const [raised, gap] = (step.then === "raise" && gaps[0]) || [];
-    const counted = step.timed && elapsed > began ? undefined : raised;
+    const timedOut = step.timed && elapsed > began;
+    if (timedOut) this.log.push(["timed out", step.id]);
+    const counted = timedOut ? undefined : raised;
     for (const each of numbers) if (each !== counted) this.log.push(["absorbed", step.id, each]);
     if (gap) throw new rt.ToolFailure(gap);
   }

@@ -6,6 +6,7 @@
 | `["ask", ID]` | The user was asked something |
 | `["fault", ID]` | A fault struck |
 | `["absorbed", ID, BRANCH]` | A call worked, or a branch was left behind or timed out |
+| `["timed out", ID]` | The time of a `gather` ran out, in a language that cannot cancel |
 | `["call", ID, WHY]` | The caller makes a call: "fresh", "retry", "repeat", "checked" or "look" |
 | `["refused"]`, `["failed", CATEGORY]`, `["worked"]` | How that call ended |
 | `["wait"]` | The caller waits out any pause |
@@ -55,7 +56,7 @@ def _questions(log):
 
 def _attempts(steps, log):
     """Counts the faults that were not absorbed: by step, with the caller's retries, and by call."""
-    with_retries, in_call, in_servers = Counter(), Counter(), set()
+    with_retries, in_call, apart = Counter(), Counter(), set()
     for name, *facts in log:
         if name == "call":
             in_call.clear()
@@ -63,14 +64,17 @@ def _attempts(steps, log):
                 with_retries.clear()
             # Another process cannot know what its client has spent.
             within = walk(steps.get(facts[0], {}).get("steps"))
-            in_servers = _ids([each for each in within if each.get("via") == "remote"])
+            apart = _ids([each for each in within if each.get("via") == "remote"])
+        elif name == "timed out":
+            # JavaScript cannot stop a branch. What it goes on to do is no attempt of this call's.
+            apart |= _ids(steps[facts[0]])
         elif name == "absorbed":
             step = steps[facts[0]]
             for each in _ids(step["branches"][facts[1]] if "branches" in step else step):
                 del with_retries[each], in_call[each]
         elif name == "fault":
             with_retries[facts[0]] += 1
-            in_call[facts[0]] += facts[0] not in in_servers
+            in_call[facts[0]] += facts[0] not in apart
             if with_retries[facts[0]] > ATTEMPTS:
                 yield STEP_OVER_BUDGET
         elif name in ("failed", "worked") and in_call.total() > ATTEMPTS:

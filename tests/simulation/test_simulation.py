@@ -50,6 +50,14 @@ def test_without_async_context_no_write_is_repeated_and_the_guards_hold(outputs)
     assert first_broken(outputs["orders"], runs.WEB, usable, [judge.STEP_OVER_BUDGET])
 
 
+def test_a_branch_that_runs_on_after_its_timeout_spends_no_budget(outputs):
+    late = scenario(53452, "strict")
+    ((_, log),) = runs.logs(outputs["strict"], "typescript", [late])
+    assert not judge.violations(late, log)
+    unexplained = [event for event in log if event[0] != "timed out"]
+    assert judge.violations(late, unexplained) == {judge.CALL_OVER_BUDGET}
+
+
 def test_the_small_run_goes_through_every_adapter():
     scenarios = [scenario(seed, contract) for seed in SEEDS for contract in CONTRACTS]
     assert {step.get("adapter") for step in walk(scenarios)} == {None, *ADAPTERS}
