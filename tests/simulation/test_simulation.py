@@ -41,7 +41,7 @@ def test_the_promises_hold(outputs, language, contract):
         pytest.fail(f"{found[1]}: {runs.shrunk(outputs[contract], language, *found)}")
 
 
-def test_without_async_context_no_write_is_repeated_and_the_guards_hold(outputs):
+def test_without_async_context_the_rules_on_writes_and_guards_work_but_not_the_budget(outputs):
     scenarios = (witness(rule, rule.seed) for rule in RULES if rule.contract == "orders")
     # There a checkpoint does nothing.
     usable = [each for each in scenarios if "checkpointed" not in str(each)]
