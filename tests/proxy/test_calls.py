@@ -114,6 +114,16 @@ def test_the_same_write_is_refused_until_it_has_been_checked(session):
     assert "isError" not in session.call("write", *plan, key="refund")["result"]
 
 
+def test_a_check_that_began_before_the_write_failed_lifts_no_hold(session):
+    early = session.start("look", [])
+    session.failure("write", [RESET], key="overtaken")
+    answer = ["send", {"id": early, "result": {"content": []}}]
+    session.send(id="nudge", method="x/answer", params={"arguments": {"plan": [[DONE, answer]]}})
+    assert [session.receive()["id"] for _ in range(2)] == ["nudge", early]
+    assert session.failure("write", [RESET], key="overtaken")["effect"] == "none"
+    assert len(session.runs("overtaken")) == 1
+
+
 @pytest.mark.parametrize(
     "result",
     [

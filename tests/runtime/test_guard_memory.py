@@ -75,6 +75,19 @@ def test_nothing_of_a_call_is_kept(rt, store):
     assert store.load("") == {}
 
 
+def test_a_stores_error_is_logged_without_its_password(rt, caplog):
+    class Down:
+        def load(self, *_):
+            raise ConnectionError("No route to redis://app:dummy-password@cache")
+
+        change = load
+
+    memory = rt.GuardMemory(store=Down())
+    memory.check("search_orders")
+    memory.record("search_orders", TimeoutError())
+    assert caplog.text.count("No route to") == 2 and "dummy-password" not in caplog.text
+
+
 def test_arguments_need_not_be_json(rt):
     memory, files = rt.GuardMemory(), iter("ab")
     arguments = {"files": files, 1: {2.5, float("nan")}, "text": "\ud800", "raw": b"\xff"}

@@ -521,7 +521,7 @@ RULES = [
         "orders",
         108,
         "_recovery/remember",
-        ("count >= _MAX_IN_A_ROW", "False"),
+        ("count >= MAX_IN_A_ROW", "False"),
         ("memory.inARow < MAX_IN_A_ROW", "true"),
     ),
     Rule(

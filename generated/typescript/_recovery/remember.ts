@@ -17,13 +17,13 @@ import { type Envelope, byRole } from "../_envelope/roles.js";
 import { canonicalName, idempotence } from "../_envelope/tools.js";
 import { decide } from "../_results/decide.js";
 import { POLICY } from "../_tables/contract.js";
+import { MAX_IN_A_ROW } from "../_tables/decisions.js";
 import { digestOf, liftsHolds } from "./holds.js";
 import { block, routingOf, withoutRevision } from "./refusals.js";
 import { ANY_ARGUMENTS, type Pause, type State, ToolState } from "./state.js";
 import { dropOldest } from "./stores.js";
 
 const LOOP = Math.max(POLICY.attempts, 2); // One failure is no loop, even where nothing is retried.
-const MAX_IN_A_ROW = 20;
 const MAX_HOLDS = 1_000;
 const MAX_TOOLS = 1_000;
 
@@ -49,7 +49,7 @@ export function noteFailure(
   const settled = idempotence(tool, { arguments: args, stated: idempotent });
   const judged = asReworded(withEffectOfCode(envelope, settled), causes, settled);
   if (mayHaveTakenEffect(byRole(judged), settled)) {
-    memory.holds.set(digest, { category: byRole(envelope).category });
+    memory.holds.set(digest, { category: byRole(envelope).category, since: Date.now() });
     if (memory.holds.size > MAX_HOLDS) dropOldest(memory.holds);
   }
   const repeats = countRepeat(memory, digest, envelope);
@@ -58,14 +58,18 @@ export function noteFailure(
 }
 
 /** Notes a call that worked. */
-export function noteSuccess(state: State, tool: string): void {
+export function noteSuccess(state: State, tool: string, began: number): void {
   const succeeded = canonicalName(tool);
   for (const [name, memory] of state) {
     memory.repeats.clear();
     const pause = memory.pauses.get(ANY_ARGUMENTS);
     memory.pauses.clear();
     if (pause && pause.until > Date.now()) memory.pauses.set(ANY_ARGUMENTS, pause);
-    if (memory.holds.size > 0 && liftsHolds(succeeded, name)) memory.holds.clear();
+    if (memory.holds.size > 0 && liftsHolds(succeeded, name)) {
+      for (const [digest, { since }] of memory.holds) {
+        if (since <= began) memory.holds.delete(digest);
+      }
+    }
     if (name === succeeded && !memory.refusal) {
       memory.failures.clear();
       endRow(memory);

@@ -48,6 +48,9 @@ export const REASONS: Reasons = {
 /** Ends the message of a failure that is not safe to repeat. */
 export const CHECK_FIRST: string = "The call may have taken effect: check the outcome before trying it again.";
 
+/** A tool is paused after this many failures in a row, of any kind. */
+export const MAX_IN_A_ROW: number = 20;
+
 /** MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe. */
 export const HINTS: ReadonlyMap<string, boolean> = new Map(Object.entries<boolean>({
   readonly: true,

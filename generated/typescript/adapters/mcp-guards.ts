@@ -15,6 +15,7 @@ import type { Envelope } from "../_envelope/roles.js";
 import { ToolFailure } from "../_failures/failure.js";
 import { failureOf } from "../_failures/lookup.js";
 import { runAttempts } from "../_recovery/attempts.js";
+import { Success } from "../_recovery/holds.js";
 import { GuardMemory } from "../_recovery/memory.js";
 import { Scope } from "../_recovery/scope.js";
 import { requestOf } from "./mcp-context.js";
@@ -57,6 +58,7 @@ export async function admit<Context>(
   };
   const refusal = memory.check(tool, sent);
   if (refusal) throw new ToolFailure(refusal);
+  const success = new Success();
 
   function failed(envelope: Envelope): Envelope {
     const kept: unknown = memory.record(tool, failureOf(envelope), { ...sent, idempotent });
@@ -65,7 +67,7 @@ export async function admit<Context>(
 
   return {
     failed,
-    worked: () => memory.record(tool, null, sent),
+    worked: () => memory.record(tool, success, sent),
     cancelled() {
       // A client that gave up on a write does not know its outcome, and may well send it again.
       const wasWriting = idempotent === false || (!idempotent && call.hasWritten());

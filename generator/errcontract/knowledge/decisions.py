@@ -35,6 +35,9 @@ REASONS = {
 CHECK_FIRST = "The call may have taken effect: check the outcome before trying it again."
 """Ends the message of a failure that is not safe to repeat."""
 
+MAX_IN_A_ROW = 20
+"""A tool is paused after this many failures in a row, of any kind."""
+
 HINTS = {"readonly": True, "idempotent": True, "destructive": False, "openworld": False}
 """MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe."""
 
@@ -62,6 +65,7 @@ COMMON: dict[str, Json] = {
     "CAUTION": CAUTION,
     "REASONS": REASONS,
     "CHECK_FIRST": CHECK_FIRST,
+    "MAX_IN_A_ROW": MAX_IN_A_ROW,
     "HINTS": HINTS,
 }
 PYTHON: dict[str, Json] = {"PAUSE_SIGNALS": _PAUSE_SIGNALS, "STOP_SIGNALS": _STOP_SIGNALS}

@@ -46,3 +46,8 @@ export function liftsHolds(succeeded: string, held: string): boolean {
   }
   return succeeded !== held;
 }
+
+/** Stands for a call that worked. It shows nothing of a write that failed after it `began`. */
+export class Success {
+  readonly began = Date.now();
+}

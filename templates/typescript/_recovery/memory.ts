@@ -5,6 +5,7 @@ import { typed } from "../_envelope/roles.js";
 import { canonicalName, possibleNames } from "../_envelope/tools.js";
 import { failureIn } from "../_results/read.js";
 import type { _AnyEnvelope } from "../_tables/types.js";
+import { Success } from "./holds.js";
 import { refusal } from "./refusals.js";
 import { noteFailure, noteSuccess } from "./remember.js";
 import { reportOutcome } from "./reporting.js";
@@ -43,10 +44,11 @@ export class GuardMemory {
 
   /** Notes a call's result. Gives the failure to pass on, or null if there was none. */
   record(tool: string, result: unknown, call: FinishedCall = {}): _AnyEnvelope | null {
-    const failure = failureIn(result, tool);
+    const failure = result instanceof Success ? null : failureIn(result, tool);
     const [conversation, args] = [call.conversation ?? "", call.arguments ?? undefined];
     if (!failure) {
-      this.#store.change(conversation, (state) => noteSuccess(state, tool));
+      const began = result instanceof Success ? result.began : Infinity;
+      this.#store.change(conversation, (state) => noteSuccess(state, tool, began));
       return null;
     }
     const passedOn = this.#store.change(conversation, (state) =>

@@ -26,8 +26,8 @@ export class ToolState {
   refusal: Envelope | undefined;
   /** By category, the failures that count toward a block. */
   readonly failures = new Map<string, number>();
-  /** By digest, the calls that may have taken effect. */
-  readonly holds = new Map<string, Routing>();
+  /** By digest, the calls that may have taken effect, and when each failed. */
+  readonly holds = new Map<string, Routing & { readonly since: number }>();
   /** By digest, or `ANY_ARGUMENTS`. */
   readonly pauses = new Map<string, Pause>();
   /** By digest, the failures since any call succeeded. */

@@ -14,5 +14,8 @@ export const REASONS: Reasons;
 /** Ends the message of a failure that is not safe to repeat. */
 export const CHECK_FIRST: string;
 
+/** A tool is paused after this many failures in a row, of any kind. */
+export const MAX_IN_A_ROW: number;
+
 /** MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe. */
 export const HINTS: ReadonlyMap<string, boolean>;

@@ -8,7 +8,7 @@ import { ElicitRequestSchema, ElicitResultSchema } from "@modelcontextprotocol/s
 import * as server2 from "@modelcontextprotocol/server";
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { z } from "zod";
 
 import {
@@ -217,7 +217,25 @@ for (const [version, sdk] of Object.entries(versions)) {
     assert.equal(await runs("A1"), 3);
   });
 
-  test(`${version}: so is a write that the client stopped waiting for`, async (t) => {
+  test(`${version}: a check that began before the write failed lifts no hold`, async (t) => {
+    logged(t);
+    let answer = (): void => {};
+    const search_orders = () => new Promise<void>((resolve) => (answer = resolve));
+    const process_refund = t.mock.fn(async () => {
+      await setTimeout(5);
+      throw new DOMException("No answer", "TimeoutError");
+    });
+    const tools = { process_refund, search_orders };
+    const { call } = await sdk.connect(tools, { memory: new GuardMemory() });
+    const early = call("search_orders");
+    await call("process_refund", { order: "A1" });
+    answer();
+    await early;
+    await call("process_refund", { order: "A1" });
+    assert.equal(process_refund.mock.callCount(), 1);
+  });
+
+  test(`${version}: a write that the client stopped waiting for is held`, async (t) => {
     logged(t);
     const tools = { process_refund: t.mock.fn(never), search_orders: t.mock.fn(never) };
     const { call } = await sdk.connect(tools, { memory: new GuardMemory() });

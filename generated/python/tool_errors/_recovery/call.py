@@ -4,6 +4,7 @@
 # ruff: noqa
 """One call of a tool under the contract: its guards, its retries and its failure."""
 
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -18,6 +19,7 @@ from .._envelope.tools import idempotence, key_argument
 from .._failures.failure import ToolFailure
 from .._failures.lookup import failure_of
 from .attempts import Attempts
+from .holds import Success
 from .memory import GuardMemory
 from .reporting import take_over
 from .scope import Scope
@@ -52,7 +54,7 @@ class Call:
     ) -> None:
         self._tool, self._meaning, self._passes = tool, meaning, passes
         self._memory, self._conversation = memory, conversation
-        self._admitted = False
+        self._admitted, self._began = False, time.time()
         # The memory must see the arguments as they were sent, and a tool may change them.
         self._sent = None if memory is None else to_json({} if arguments is None else arguments)
         settled = idempotence(
@@ -75,7 +77,7 @@ class Call:
 
         self._check_guards()
         result = self._attempts.run(once)
-        self._record(None)
+        self._record(Success(self._began))
         return result
 
     async def run_async(self, attempt: Callable[[], Awaitable[_T]]) -> _T:
@@ -93,7 +95,7 @@ class Call:
 
         self._check_guards()
         result = await self._attempts.run_async(once)
-        self._record(None)
+        self._record(Success(self._began))
         return result
 
     def fail(self, error: Exception) -> NoReturn:
@@ -116,12 +118,12 @@ class Call:
             raise failure_of(refusal)
         self._admitted = True
 
-    def _record(self, failure: Exception | None) -> Envelope | None:
+    def _record(self, outcome: Exception | Success) -> Envelope | None:
         if self._memory is None:
             return None
         return self._memory.record(
             self._tool,
-            failure,
+            outcome,
             conversation=self._conversation,
             arguments=self._sent,
             idempotent=self._scope.idempotent,

@@ -10,7 +10,7 @@ from .._base.json_values import to_json
 from .._envelope.effects import states_its_effect
 from .._envelope.repair import amended
 from .._envelope.roles import Envelope, by_role
-from .scope import Scope, _current
+from .scope import Scope, own_scope
 
 _last_noted_within: "WeakKeyDictionary[Scope, ref[Scope]]" = WeakKeyDictionary()
 """For each call, the call directly within it that holds the latest checkpoint, however deep."""
@@ -25,8 +25,8 @@ def checkpoint(partial_results: object) -> None:
 
     It takes a copy. Outside `recover`, `gather` and the adapters it does nothing.
     """
-    scope = _current.get()  # A thread that has outlived its call speaks for no other.
-    if scope is None or not scope.running:
+    scope = own_scope()  # A thread that has outlived its call speaks for no other.
+    if scope is None:
         return
     scope.checkpoint = to_json(partial_results)
     for each in scope.outwards():

@@ -76,17 +76,21 @@ def injected(tool: str, what: str, times: int = 1) -> Iterator[Injection]:
             _of_main_thread.remove(injection)
 
 
+def has_injections() -> bool:
+    """Whether any failure may be waiting, for a caller that finds a tool's name only slowly."""
+    return bool(_of_this_context.get() or _of_main_thread)
+
+
 def take_injection(tool: str | None, *, is_served: bool) -> Injection | None:
     """The injection that fails this attempt at a tool, if there is one.
 
     Tests that run side by side each see their own. Worker threads and a server's tasks have no
     test's context, and see those of the main thread.
     """
-    waiting = _of_this_context.get()
-    if tool is None or not (waiting or _of_main_thread):
+    if tool is None or not has_injections():
         return None
     with _lock:
-        reachable = [each for each in waiting if each.is_open]
+        reachable = [each for each in _of_this_context.get() if each.is_open]
         if not reachable and (is_served or not _on_main_thread()):
             reachable = list(_of_main_thread)
         for injection in reachable:

@@ -4,6 +4,7 @@
 # ruff: noqa
 """Counts the result of a call into a conversation's state: what it blocks, and what it lifts."""
 
+import math
 import time
 from collections.abc import Sequence
 
@@ -14,12 +15,12 @@ from .._envelope.tools import canonical_name, idempotence
 from .._results.decide import decide, guard_tripped
 from .._results.read import Reading
 from .._tables.contract import CATEGORIES, POLICY
+from .._tables.decisions import MAX_IN_A_ROW
 from .holds import digest_of, lifts_holds
 from .refusals import block, routing_of, without_revision
 from .state import ANY_ARGUMENTS, Pause, State, ToolState
 
 _LOOP = max(POLICY["attempts"], 2)  # One failure is no loop, even where nothing is retried.
-_MAX_IN_A_ROW = 20
 _MAX_HOLDS = 1_000
 _MAX_TOOLS = 1_000
 
@@ -31,11 +32,12 @@ def remember(
     arguments: object,
     idempotent: bool | None = None,
     causes: Sequence[BaseException] = (),
+    began: float = math.inf,
 ) -> Envelope | None:
     """Notes a call, and gives the failure to pass on. None for `arguments` means not known."""
     name, error = canonical_name(tool), reading.error
     if error is None:
-        _note_success(state, name)
+        _note_success(state, name, began)
         return None
     if guard := guard_tripped(reading, tool):
         memory = _memory_of(state, name)
@@ -49,7 +51,7 @@ def remember(
     judged = as_reworded(with_effect_of_code(error, idempotent), causes, idempotent)
     if may_have_taken_effect(by_role(judged), idempotent):
         holds = memory.setdefault("holds", {})
-        holds[digest] = {"category": by_role(error)["category"]}
+        holds[digest] = {"category": by_role(error)["category"], "since": time.time()}
         if len(holds) > _MAX_HOLDS:
             del holds[next(iter(holds))]
     repeats = _count_repeat(memory, digest, error)
@@ -57,14 +59,16 @@ def remember(
     return without_revision(error) if repeats > POLICY["revisions"] else error
 
 
-def _note_success(state: State, tool: str) -> None:
+def _note_success(state: State, tool: str, began: float) -> None:
     for name, memory in list(state.items()):
         memory.pop("repeats", None)
         pause = memory.pop("pauses", {}).get(ANY_ARGUMENTS)
         if pause and pause["until"] > time.time():
             memory["pauses"] = {ANY_ARGUMENTS: pause}
         if "holds" in memory and lifts_holds(tool, name):
-            del memory["holds"]
+            holds = memory.pop("holds").items()
+            if later := {key: hold for key, hold in holds if hold.get("since", 0) > began}:
+                memory["holds"] = later
         if name == tool and "refusal" not in memory:
             memory["failures"] = {}
             _end_row(memory)
@@ -94,7 +98,7 @@ def _count_in_a_row(memory: ToolState, error: Envelope) -> None:
     count = memory["in_a_row"] = memory.get("in_a_row", 0) + 1
     escalating = memory.get("escalating_in_a_row", 0) + 1 if escalates else 0
     memory["escalating_in_a_row"] = escalating
-    if count >= _MAX_IN_A_ROW or escalating >= _LOOP:
+    if count >= MAX_IN_A_ROW or escalating >= _LOOP:
         memory["pauses"] = {ANY_ARGUMENTS: _pause(count, error)}  # It outlasts the others.
         memory.pop("repeats", None)
         _end_row(memory)

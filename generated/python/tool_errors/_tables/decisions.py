@@ -39,6 +39,9 @@ REASONS: dict[str, str] = {
 # Ends the message of a failure that is not safe to repeat.
 CHECK_FIRST: str = "The call may have taken effect: check the outcome before trying it again."
 
+# A tool is paused after this many failures in a row, of any kind.
+MAX_IN_A_ROW: int = 20
+
 # MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe.
 HINTS: dict[str, bool] = {
     "readonly": True,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from errcontract import embedded
 from errcontract.contract import Contract, Guard
+from errcontract.knowledge.decisions import MAX_IN_A_ROW
 from errcontract.targets.docs import descriptions
 from errcontract.targets.docs.actions import UNDECLARED
 from errcontract.targets.docs.blocks import (
@@ -37,7 +38,6 @@ _UNDECLARED = {
     "safe": "A tool that says nothing about repeats is retried, unless the effect is unknown.",
     "unsafe": "A tool that says nothing about repeats is taken as not idempotent.",
 }
-_MOST_FAILURES_IN_A_ROW = 20
 
 
 def recovery(contract: Contract, decide: Decisions) -> Iterator[Block]:
@@ -155,7 +155,7 @@ def _holds_and_pauses(contract: Contract) -> Iterator[Block]:
         [
             "Pause of a tool",
             f"The tool fails {loop} times in a row in categories that escalate, "
-            f"or {_MOST_FAILURES_IN_A_ROW} times in any.",
+            f"or {MAX_IN_A_ROW} times in any.",
             "The tool",
             f"{pause}.",
         ],

@@ -2,9 +2,16 @@
 
 import hashlib
 import json
+from typing import NamedTuple
 
 from .._base.json_values import to_json
 from .._envelope.tools import check_with, declared_name, possible_names
+
+
+class Success(NamedTuple):
+    """Stands for a call that worked. It shows nothing of a write that failed after it `began`."""
+
+    began: float
 
 
 def digest_of(arguments: object) -> str:

@@ -1,11 +1,15 @@
 """Stops the calls that a model should not make again."""
 
+import math
+
 from .._envelope.guarded import is_guarded
 from .._envelope.logs import log
+from .._envelope.redact import redact_text
 from .._envelope.rewording import causes_of
 from .._envelope.roles import Envelope
 from .._envelope.tools import canonical_name, possible_names
 from .._results.read import read
+from .holds import Success
 from .refusals import refusal, unchecked
 from .remember import remember
 from .reporting import report_outcome
@@ -32,7 +36,7 @@ class GuardMemory:
         try:
             refused = refused or refusal(self._store.load(conversation), tool, arguments)
         except Exception as error:
-            log.error("The guards of %s could not be checked: %s", tool, error)
+            log.error("The guards of %s could not be checked: %s", tool, redact_text(str(error)))
             refused = unchecked(tool, error) if is_guarded(tool) else None
         if refused:
             report_outcome(tool, refused, arguments)
@@ -51,10 +55,11 @@ class GuardMemory:
 
         `idempotent` overrules what the spec says of the tool.
         """
+        result, began = (None, result.began) if isinstance(result, Success) else (result, math.inf)
         reading = read(result, tool=tool)
 
         def note(state: State) -> Envelope | None:
-            return remember(state, tool, reading, arguments, idempotent, causes_of(result))
+            return remember(state, tool, reading, arguments, idempotent, causes_of(result), began)
 
         if reading.error is None and self._unsaved.load(conversation):
             self._unsaved.change(conversation, note)
@@ -63,7 +68,8 @@ class GuardMemory:
                 return None  # A success with nothing to lift costs no write.
             return self._store.change(conversation, note)
         except Exception as error:
-            log.error("The result of %s could not be saved for the guards: %s", tool, error)
+            reason = redact_text(str(error))
+            log.error("The result of %s could not be saved for the guards: %s", tool, reason)
             return self._unsaved.change(conversation, note)
 
     def reset(self, tool: str | None = None, *, conversation: str = "") -> None:

@@ -36,6 +36,12 @@ def current_scope() -> "Scope | None":
     return scope
 
 
+def own_scope() -> "Scope | None":
+    """The call that this code belongs to, or None if that has ended, whatever runs around it."""
+    scope = _current.get()
+    return scope if scope is not None and scope.running else None
+
+
 @contextmanager
 def outside_any_call() -> Iterator[None]:
     """Runs code that is no part of the running calls, and must not count as their work."""

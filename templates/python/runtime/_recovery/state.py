@@ -18,6 +18,13 @@ class Routing(TypedDict):
     alternatives: NotRequired[list[str]]
 
 
+class Hold(Routing):
+    """The refusal of a call that may have taken effect."""
+
+    since: NotRequired[float]
+    """When the call failed, in seconds since 1970."""
+
+
 class Pause(TypedDict):
     """A refusal that lapses."""
 
@@ -34,7 +41,7 @@ class ToolState(TypedDict, total=False):
     """The answer to every call, from a block until it is reset."""
     failures: Required[dict[str, int]]
     """By category, the failures that count toward a block."""
-    holds: dict[str, Routing]
+    holds: dict[str, Hold]
     """By digest, the calls that may have taken effect."""
     pauses: dict[str, Pause]
     """By digest, or `ANY_ARGUMENTS`."""

@@ -14,6 +14,9 @@ REASONS: dict[str, str]
 # Ends the message of a failure that is not safe to repeat.
 CHECK_FIRST: str
 
+# A tool is paused after this many failures in a row, of any kind.
+MAX_IN_A_ROW: int
+
 # MCP's behaviour hints, without case, separators or "hint": whether each makes a repeat safe.
 HINTS: dict[str, bool]
 

@@ -16,7 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from .._recovery import injection
+from .._recovery.injection import has_injections, take_injection
 from .._recovery.reporting import Running, take_over
 from .._recovery.scope import outside_any_call
 from ._fastapi_exchange import Exchange, tool_of
@@ -72,9 +72,9 @@ class Failures:
 
     async def _run(self, exchange: Exchange, scope: Scope, receive: Receive, send: Send) -> None:
         injected = None
-        if injection._of_this_context.get() or injection._of_main_thread:
+        if has_injections():
             exchange.call.tool = self._tool_for(scope)
-            injected = injection.take_injection(exchange.call.tool, is_served=True)
+            injected = take_injection(exchange.call.tool, is_served=True)
         if injected is None:
             return await self.app(scope, receive, send)
         if injected.runs_the_call:

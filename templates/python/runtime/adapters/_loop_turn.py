@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from .._base.json_values import clip, encode
-from .._envelope.policy import policy
+from .._envelope.effects import may_have_taken_effect
 from .._envelope.roles import Envelope, by_role
 from .._envelope.tools import canonical_name, idempotence
 from .._recovery.call import Call
-from .._recovery.holds import digest_of
+from .._recovery.holds import Success, digest_of
 from .._recovery.memory import GuardMemory
 from .._tables.contract import TOOL_NAMES
 from ._loop_arguments import Arguments, arguments_for
@@ -97,14 +97,12 @@ class _TurnMemory(GuardMemory):
         return self._memory.check(tool, **call)
 
     def record(self, tool: str, result: object, **call: Any) -> Envelope | None:
-        if result is None:
-            self._successes.append(partial(self._memory.record, tool, None, **call))
+        if isinstance(result, Success):
+            self._successes.append(partial(self._memory.record, tool, result, **call))
             return None
         envelope, idempotent = self._memory.record(tool, result, **call), call.get("idempotent")
-        if envelope is not None and not idempotent:
-            known = by_role(envelope)
-            if known.get("effect") == "unknown" or policy.must_check_first(known, idempotent):
-                self._is_in_doubt = True
+        if envelope is not None and may_have_taken_effect(by_role(envelope), idempotent):
+            self._is_in_doubt = True
         return envelope
 
     def record_successes(self) -> None:
