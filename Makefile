@@ -7,12 +7,14 @@ OLD_SDKS := mcp1 oldest-mcp oldest-fastmcp oldest-agents
 WITHOUT_SDKS := tests/spec tests/evolution tests/test_goldens.py tests/test_writing.py \
 	tests/targets/test_models.py tests/conformance/test_pydantic.py
 
-.PHONY: generate test test-lowest check goldens benchmark lock system-packages
+.PHONY: generate test test-lowest check goldens benchmark simulation lock system-packages
 
 generate: .venv/.package
 	$(BIN)/errcontract generate
 
+# The generator is compiled first, as many tests start it in a new process.
 test: check $(OLD_SDKS:%=.venv-%/.installed) node_modules/.installed system-packages
+	$(BIN)/python -m compileall -q generator
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # The generator and its Python output, on the oldest dependencies that pyproject.toml allows.
@@ -38,12 +40,13 @@ goldens: .venv/.dev
 	$(BIN)/errcontract generate --force
 	$(BIN)/python tests/update_goldens.py
 
-benchmark: .venv/.package
+benchmark: .venv/.dev
 	npm install --prefix benchmarks --no-save --no-package-lock --no-audit --no-fund quicktype@26.0.0
-	$(BIN)/python benchmarks/compare.py
-	$(BIN)/python benchmarks/phases.py
-	$(BIN)/python benchmarks/audit.py
-	$(BIN)/python benchmarks/hook.py
+	for name in compare phases overhead proxy redaction audit hook; do \
+		$(BIN)/python benchmarks/$$name.py || exit; done
+
+simulation: .venv/.dev node_modules/.installed
+	$(BIN)/python benchmarks/simulation.py
 
 COMPILE := $(UV) pip compile -q --no-header --no-annotate --python-version 3.11 --universal
 lock: $(UV)
