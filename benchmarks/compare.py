@@ -21,6 +21,14 @@ _CASES = ("codes:0", "codes:50", "codes:500", "codes:5000", "plain-codes:500", "
 _IMPORT_SIZE = 500
 # Bytecode is cached, as it is for any installed package.
 _ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONWARNINGS": "ignore"}
+# A child's peak memory is never below its parent's, so a small process starts each command.
+_LAUNCHER = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -32,15 +40,13 @@ class Cost(NamedTuple):
 
 def cost(command: list[object], folder: Path) -> Cost:
     """Runs a command that must succeed."""
-    quiet = subprocess.DEVNULL
-    child = subprocess.Popen(
-        list(map(str, command)), cwd=folder, env=_ENVIRONMENT, stdout=quiet, stderr=quiet
-    )
-    _, status, usage = os.wait4(child.pid, 0)
+    words = list(map(str, command))
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *words]
+    report = subprocess.check_output(launcher, cwd=folder, env=_ENVIRONMENT)
+    status, seconds, peak = map(float, report.split())
     if status:
-        raise SystemExit(f"{' '.join(map(str, command))} failed")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+        raise SystemExit(f"{' '.join(words)} failed")
+    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def best(
