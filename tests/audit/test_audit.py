@@ -266,6 +266,13 @@ def test_a_record_too_deep_to_judge_is_reported_and_the_rest_goes_on():
     assert done.exit_code == 1
 
 
+def test_a_secret_is_found_under_hundreds_of_nested_objects():
+    deep = '{"a":' * 400 + '{"password":"hunter2-Xk39fQ"}' + "}" * 400
+    line = json.dumps(failure(attempted_query={})).replace("{}", deep)
+    done = cli("audit", "-", "--spec", ORDERS, "--format", "json", input=line)
+    assert [each["id"] for each in json.loads(done.stdout)["findings"]] == ["likely-secret"]
+
+
 def test_exit_codes(tmp_path):
     assert audit([failure(attempted_query=None)]).exit_code == 0
     assert audit([failure(message=None), GOOD]).exit_code == 1

@@ -136,7 +136,7 @@ def test_the_server_may_ask_with_the_id_of_an_open_call(session):
     ("text", "fault"),
     [
         ('{"jsonrpc":"2.0","id":$ID,"result":{"content":[\n', "cannot be read as JSON"),
-        ('{"result":' + "[" * 50_000 + "]" * 50_000 + ',"jsonrpc":"2.0","id":$ID}\n', "deeply"),
+        ('{"result":' + "[" * 10**6 + "]" * 10**6 + ',"jsonrpc":"2.0","id":$ID}\n', "deeply"),
     ],
     ids=["broken", "deep"],
 )

@@ -1,7 +1,7 @@
 """Takes secrets out of JSON data, and leaves it valid."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from .._base.checks import checker
@@ -68,20 +68,17 @@ class Redactor:
         if isinstance(value, str):
             return without_secrets(value, self._guessed)
         if isinstance(value, list):
-            return list(self._items(value, rule))
+            inner = rule.get("items", {})
+            return [
+                self._guess(item) if _is_secret_at(at, value, rule) else self._hidden(item, inner)
+                for at, item in enumerate(value)
+            ]
         if not isinstance(value, dict):
             return value
-        return _rebuilt(value, rule, lambda key, inner: self._member(value, key, inner, rule))
-
-    def _items(self, items: list[Any], rule: Rule) -> Iterator[Any]:
-        """A list may be headers' names and values, or the words of a command."""
-        inner = rule.get("items", {})
-        for index, item in enumerate(items):
-            may_guess = "enum" not in inner and rule.get("sensitive") is not False
-            if may_guess and index > 0 and _follows_secret_name(items, items[index - 1], item):
-                yield self._guess(item)
-            else:
-                yield self._hidden(item, inner)
+        changed = {}
+        for key in value:  # A comprehension takes stack on Python 3.11, and so limits the depth.
+            changed[key] = self._member(value, key, _member_rule(key, rule), rule)
+        return _rebuilt(value, changed, rule)
 
     def _member(self, record: dict[str, Any], key: str, rule: Rule, outer: Rule) -> Any:
         item, is_declared = record[key], key in outer.get("properties", ())
@@ -123,6 +120,12 @@ def _holds_secret(value: Any, secrecy: Secrecy) -> bool:
     return any(is_secret(each, secrecy) for each in _leaves(value))
 
 
+def _is_secret_at(index: int, items: list[Any], rule: Rule) -> bool:
+    """A list may be headers' names and values, or the words of a command."""
+    may_guess = "enum" not in rule.get("items", {}) and rule.get("sensitive") is not False
+    return may_guess and index > 0 and _follows_secret_name(items, items[index - 1], items[index])
+
+
 def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:
     if not (isinstance(before, str) and isinstance(item, str)):
         return False
@@ -159,12 +162,16 @@ def _leaves(value: Any) -> Iterator[str]:
         yield as_text(value)
 
 
-def _rebuilt(record: dict[str, Any], rule: Rule, change: Callable[[str, Rule], Any]) -> Any:
+def _member_rule(key: str, rule: Rule) -> Rule:
+    declared: dict[str, Rule] = rule.get("properties", {})
+    return declared.get(key, rule.get("additionalProperties") or {})
+
+
+def _rebuilt(record: dict[str, Any], changed: dict[str, Any], rule: Rule) -> Any:
     """A record with each member changed. One that then breaks its rule goes, unless required."""
     declared, result = rule.get("properties", {}), {}
     for key, item in record.items():
-        inner = declared.get(key, rule.get("additionalProperties") or {})
-        new = change(key, inner)
+        inner, new = _member_rule(key, rule), changed[key]
         if not inner or new == item or not checker(inner)(new):
             is_text = key not in declared and len(key) >= 16
             result[redact_text(key) if is_text else key] = new
@@ -200,9 +207,11 @@ def _without_echoes(value: Any, rule: Rule, declared: list[str], echoes: list[st
     if isinstance(value, list):
         return [_without_echoes(item, rule.get("items", {}), declared, echoes) for item in value]
     if isinstance(value, dict):
-        return _rebuilt(
-            value, rule, lambda key, inner: _without_echoes(value[key], inner, declared, echoes)
-        )
+        changed = {
+            key: _without_echoes(item, _member_rule(key, rule), declared, echoes)
+            for key, item in value.items()
+        }
+        return _rebuilt(value, changed, rule)
     for echo in echoes if isinstance(value, str) else ():
         value = value.replace(echo, REDACTED)
     return value
