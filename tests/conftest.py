@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -20,6 +21,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def default_log_level():
+    """Celery's worker and MCP's servers set the root logger's level, and leave it so."""
+    logging.getLogger().setLevel(logging.WARNING)
 
 
 @pytest.fixture
