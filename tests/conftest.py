@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from support import MINIMAL, ORDERS, RENAMED, STARTER, Built
 
+gc.set_threshold(50_000)  # With every SDK imported, each full collection is slow.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Many processes import the same generated code.
 os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
     FASTMCP_CHECK_FOR_UPDATES="off",
