@@ -73,9 +73,12 @@ class Redactor:
             return without_secrets(value, self._guessed)
         if isinstance(value, list):
             inner = rule.get("items", {})
+            may_guess = "enum" not in inner and rule.get("sensitive") is not False
             return [
-                self._guess(item) if _is_secret_at(at, value, rule) else self._hidden(item, inner)
-                for at, item in enumerate(value)
+                self._guess(item)
+                if may_guess and index > 0 and _follows_secret_name(value, value[index - 1], item)
+                else self._hidden(item, inner)
+                for index, item in enumerate(value)
             ]
         if not isinstance(value, dict):
             return value
@@ -124,13 +127,8 @@ def _holds_secret(value: Any, secrecy: Secrecy) -> bool:
     return any(is_secret(each, secrecy) for each in _leaves(value))
 
 
-def _is_secret_at(index: int, items: list[Any], rule: Rule) -> bool:
-    """A list may be headers' names and values, or the words of a command."""
-    may_guess = "enum" not in rule.get("items", {}) and rule.get("sensitive") is not False
-    return may_guess and index > 0 and _follows_secret_name(items, items[index - 1], items[index])
-
-
 def _follows_secret_name(items: list[Any], before: Any, item: Any) -> bool:
+    """A list may be headers' names and values, or the words of a command."""
     if not (isinstance(before, str) and isinstance(item, str)):
         return False
     may_be_pair = len(items) == 2 or before.startswith("-") or ("-" in before and is_random(item))
