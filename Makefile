@@ -12,9 +12,7 @@ WITHOUT_SDKS := tests/spec tests/evolution tests/test_goldens.py tests/test_writ
 generate: .venv/.package
 	$(BIN)/errcontract generate
 
-# The generator is compiled first, as many tests start it in a new process.
 test: check $(OLD_SDKS:%=.venv-%/.installed) node_modules/.installed system-packages
-	$(BIN)/python -m compileall -q generator
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # The generator and its Python output, on the oldest dependencies that pyproject.toml allows.
